@@ -1,0 +1,17 @@
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(package_dir "${CMAKE_INSTALL_DATADIR}/cmake/gpuarray")
+configure_package_config_file(cmake/package/gpuarray-config.cmake.in gpuarray-config.cmake
+  INSTALL_DESTINATION "${package_dir}"
+  PATH_VARS CMAKE_INSTALL_INCLUDEDIR
+  NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO)
+write_basic_package_version_file(gpuarray-config-version.cmake
+  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+
+install(DIRECTORY include/ TYPE INCLUDE)
+install(FILES LICENSE TYPE DOC)
+install(FILES cmake/package/cblas.cmake cmake/package/targets.cmake
+              "${PROJECT_BINARY_DIR}/gpuarray-config.cmake"
+              "${PROJECT_BINARY_DIR}/gpuarray-config-version.cmake"
+        DESTINATION "${package_dir}")

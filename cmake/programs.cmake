@@ -1,0 +1,38 @@
+# How our own examples, tests and benchmarks are compiled. None of it reaches a consumer.
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+set(GPUARRAY_SANITIZE "" CACHE STRING "Sanitizers for the CPU back end: address,undefined or thread")
+if(GPUARRAY_SANITIZE)
+  if(NOT GPUARRAY_BACKEND STREQUAL "cpu")
+    message(FATAL_ERROR "gpuarray: GPUARRAY_SANITIZE is for the CPU; on a GPU use compute-sanitizer")
+  endif()
+  add_compile_options(-fsanitize=${GPUARRAY_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_link_options(-fsanitize=${GPUARRAY_SANITIZE})
+endif()
+if(GPUARRAY_SANITIZE MATCHES "thread")  # It cannot see how these two synchronise their threads.
+  set(GPUARRAY_WITH_OPENMP OFF)
+  set(GPUARRAY_WITH_CBLAS OFF)
+endif()
+
+# The sources in this folder, and in its subfolder named after the back end.
+function(gpuarray_glob_sources result)
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
+       *.cu *.cpp ${gpuarray_backend}/*.cu ${gpuarray_backend}/*.cpp)
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# A .cu file serves both back ends: for the CPU it is compiled as C++.
+function(gpuarray_add_program name)
+  if(gpuarray_backend STREQUAL "cpu")
+    set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX)
+  endif()
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE gpuarray::gpuarray)
+  target_compile_options(${name} PRIVATE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
+endfunction()

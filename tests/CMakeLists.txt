@@ -1,0 +1,71 @@
+include("${PROJECT_SOURCE_DIR}/cmake/dependencies.cmake")
+gpuarray_require_doctest()
+
+set(checks "${PROJECT_SOURCE_DIR}/cmake/checks")
+if(gpuarray_backend STREQUAL "cuda")  # Some tests read, or use up, the GPU's free memory.
+  set(exclusive RESOURCE_LOCK gpu)
+endif()
+
+# The doctest suite: one program, and one ctest entry for each of its files.
+gpuarray_glob_sources(sources)
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+gpuarray_add_program(gpuarray_tests ${support} ${sources})
+target_include_directories(gpuarray_tests PRIVATE .)
+target_link_libraries(gpuarray_tests PRIVATE doctest::doctest)
+target_compile_definitions(gpuarray_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+
+foreach(source IN LISTS sources)
+  add_test(NAME ${source} COMMAND gpuarray_tests --source-file=*tests/${source})
+  set_tests_properties(${source} PROPERTIES
+    LABELS suite ${exclusive} SKIP_REGULAR_EXPRESSION "test cases: +0 ")
+endforeach()
+
+file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/CTestCustom.cmake" CONTENT
+  "set(CTEST_CUSTOM_POST_TEST [[\"${CMAKE_COMMAND}\" \"-Dsuite=$<TARGET_FILE:gpuarray_tests>\" \
+-P \"${checks}/list_skipped.cmake\"]])\n" CONDITION "$<CONFIG:${CMAKE_BUILD_TYPE}>")
+
+# What needs a process of its own, such as start-up and exit.
+file(GLOB programs CONFIGURE_DEPENDS programs/*.cu)
+foreach(source IN LISTS programs)
+  cmake_path(GET source STEM name)
+  gpuarray_add_program(program_${name} "${source}")
+  target_include_directories(program_${name} PRIVATE .)
+  add_test(NAME programs/${name} COMMAND program_${name})
+  set_tests_properties(programs/${name} PROPERTIES LABELS programs ${exclusive})
+endforeach()
+
+file(GLOB outputs CONFIGURE_DEPENDS examples/*.txt)
+foreach(expected IN LISTS outputs)
+  cmake_path(GET expected STEM name)
+  if(gpuarray_backend STREQUAL "cpu" AND EXISTS "${PROJECT_SOURCE_DIR}/examples/cuda/${name}.cu")
+    continue()
+  endif()
+  add_test(NAME examples/${name} COMMAND "${CMAKE_COMMAND}"
+    "-Dexample=$<TARGET_FILE:${name}>" "-Dexpected=${expected}" -P "${checks}/example_output.cmake")
+  set_tests_properties(examples/${name} PROPERTIES
+    LABELS examples ${exclusive} SKIP_REGULAR_EXPRESSION "^-- Skipped")
+endforeach()
+
+# Misuse that must not compile. Only front ends run, so no GPU is needed.
+set(includes "$<TARGET_PROPERTY:gpuarray::gpuarray,INTERFACE_INCLUDE_DIRECTORIES>")
+set(definitions "$<TARGET_PROPERTY:gpuarray::gpuarray,INTERFACE_COMPILE_DEFINITIONS>")
+set(flags -std=c++20 "-I$<JOIN:${includes},$<SEMICOLON>-I>" "-D$<JOIN:${definitions},$<SEMICOLON>-D>")
+file(GLOB misuses CONFIGURE_DEPENDS compile_errors/*.cu compile_errors/*.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${misuses})
+foreach(source IN LISTS misuses)
+  cmake_path(GET source STEM name)
+  file(STRINGS "${source}" only_cuda REGEX "^// backend: cuda")
+  if(gpuarray_backend STREQUAL "cpu" AND only_cuda)
+    continue()
+  elseif(gpuarray_backend STREQUAL "cuda" AND source MATCHES "\\.cu$")
+    set(compiler "${CMAKE_CUDA_COMPILER}" --extended-lambda --ptx -o ${name}.ptx)
+    if(CMAKE_CUDA_HOST_COMPILER)
+      list(APPEND compiler -ccbin "${CMAKE_CUDA_HOST_COMPILER}")
+    endif()
+  else()
+    set(compiler "${CMAKE_CXX_COMPILER}" -fsyntax-only -x c++)
+  endif()
+  add_test(NAME compile_errors/${name} COMMAND "${CMAKE_COMMAND}"
+    "-Dcommand=${compiler};${flags}" "-Dsource=${source}" -P "${checks}/compile_error.cmake")
+  set_tests_properties(compile_errors/${name} PROPERTIES LABELS compile_errors)
+endforeach()

@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# Builds the project beside this script as users would. Usage: check.sh SCRATCH_FOLDER
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+root=$(cd "$here/../.." && pwd)
+mkdir -p "$1"
+scratch=$(mktemp -d "$(cd "$1" && pwd)/consumer.XXXXXX")
+cd "$scratch"
+
+fail() {
+  echo "consumer: $*" >&2
+  exit 1
+}
+
+expect() { grep -qF -- "$2" "$1" || fail "$1 lacks '$2':"$'\n'"$(cat "$1")"; }
+
+configure() {
+  local name=$1
+  shift
+  cmake -S "$here" -B "$name" -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "$@" >"$name.log"
+  if grep -E ' -W|-Xcompiler' "$name/compile_commands.json"; then
+    fail "$name inherits warning flags"
+  fi
+  if grep -iE 'doctest|benchmark' "$name/CMakeCache.txt"; then
+    fail "$name looks for our test dependencies"
+  fi
+}
+
+check_cpu_program() {
+  "$1" input.gz >output
+  [[ $(<output) == $'cpu\n104' ]] || fail "$1 printed: $(<output)"
+  echo "consumer: $1 works"
+}
+
+check_cpu_project() {
+  configure "$@"
+  expect "$1.log" "using the cpu back end"
+  cmake --build "$1" >/dev/null
+  check_cpu_program "$1/app"
+}
+
+# The IDX vector [10, 20, 30, 40].
+printf '\0\0\10\1\0\0\0\4\12\24\36\50' | gzip >input.gz
+
+cmake -S "$root" -B gpuarray >/dev/null
+cmake --install gpuarray --prefix installed >/dev/null
+mv installed "moved prefix"
+prefix=-DCMAKE_PREFIX_PATH="$scratch/moved prefix"
+
+check_cpu_project package "$prefix"
+check_cpu_project subdirectory -DSUBDIRECTORY="$root" -DGPUARRAY_WITH_CBLAS=OFF
+check_cpu_project fetched -DGIT_URL="file://$root" -DGIT_TAG="$(git -C "$root" rev-parse HEAD)"
+
+configure without_zlib "$prefix" -DGPUARRAY_WITH_ZLIB=OFF -DGPUARRAY_WITH_OPENMP=OFF
+cmake --build without_zlib >/dev/null
+gzip -dc input.gz >input
+without_zlib/app input >output
+expect output 104
+if without_zlib/app input.gz >output; then fail "gzip was read without zlib"; fi
+expect output zlib
+
+c++ -std=c++20 -I"$root/include" -x c++ "$here/app.cu" -lz -o without_cmake
+check_cpu_program ./without_cmake
+c++ -std=c++20 -I"$root/include" -x c++ "$root/examples/vector_add.cu" -o without_libraries
+
+if ! command -v nvcc >/dev/null; then
+  echo "consumer: skipped the CUDA checks, since there is no nvcc"
+  exit
+fi
+expect package.log "enable_language(CUDA)"
+cuda=(-DUSE_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES="${CUDAARCHS:-90}")
+
+configure overridden "$prefix" "${cuda[@]}" -DGPUARRAY_BACKEND=cpu
+expect overridden.log "using the cpu back end"
+
+configure cuda_subdirectory -DSUBDIRECTORY="$root" "${cuda[@]}"
+expect cuda_subdirectory.log "using the cuda back end"
+
+configure cuda_package "$prefix" "${cuda[@]}"
+expect cuda_package.log "using the cuda back end"
+cmake --build cuda_package >/dev/null
+if CUDA_VISIBLE_DEVICES='' cuda_package/app >output; then fail "a CUDA build ran with no GPU"; fi
+expect output cuda
+expect output "CPU"
+echo "consumer: cuda_package/app links, and explains a missing GPU"
