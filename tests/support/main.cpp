@@ -1,0 +1,10 @@
+#define DOCTEST_CONFIG_IMPLEMENT
+#include <doctest/doctest.h>
+
+#include <gpuarray/core.hpp>
+
+int main(int argc, char** argv) {
+  // Fresh memory is often zero by luck, which would hide an element that nothing wrote.
+  gpuarray::detail::settings().poison = true;
+  return doctest::Context(argc, argv).run();
+}
