@@ -1,0 +1,89 @@
+"""Runs clang-tidy on every source, or on those named as arguments, and on what they include.
+
+Sources under a cuda/ folder are read for the CUDA back end, and the others for the CPU.
+clang-tidy spends 20 seconds on the standard headers of any source, so sources are read in
+batches, each in a namespace of its own.
+"""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+CUDA = os.environ.get("CUDA_HOME", "/usr/local/cuda")
+JOBS = int(os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", os.cpu_count() or 1))
+PREAMBLE = re.compile(r"(?:(?:#.*|//.*|)\n)*")
+NEEDS_GLOBAL_SCOPE = re.compile(r"^(namespace (std|doctest|gpuarray)\b|template <>|TYPE_TO)", re.M)
+
+
+def preamble(source: Path) -> str:
+    """The includes, and whatever else comes before the first line of code."""
+    return str(PREAMBLE.findall(source.read_text())[0])
+
+
+def is_cuda(source: Path) -> bool:
+    return source.parent.name in {"cuda", "cmake"}
+
+
+def stands_alone(source: Path) -> bool:
+    configures_headers = re.search(r"^#(?!include)", preamble(source), re.M)
+    return bool(configures_headers or NEEDS_GLOBAL_SCOPE.search(source.read_text()))
+
+
+def batches(sources: list[Path]) -> list[list[Path]]:
+    alone = [source for source in sources if stands_alone(source)]
+    cuda = [source for source in sources if source not in alone and is_cuda(source)]
+    cpu = [source for source in sources if source not in alone and not is_cuda(source)]
+    groups = [cuda, *(cpu[job::JOBS] for job in range(JOBS)), *([source] for source in alone)]
+    return [group for group in groups if group]
+
+
+def joined(batch: list[Path]) -> str:
+    includes = {line for source in batch for line in preamble(source).splitlines()}
+    lines = sorted(line for line in includes if line.startswith("#include"))
+    for number, source in enumerate(batch):
+        lines += [f"namespace source_{number} {{", f'#include "{source}"  // NOLINT', "}"]
+    return "\n".join(lines) + "\n"
+
+
+def flags(batch: list[Path], scratch: str) -> list[str]:
+    folders = {ROOT / "include", ROOT / "tests", ROOT / "benchmarks", *(s.parent for s in batch)}
+    common = ["-std=c++20", "-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS", *(f"-I{f}" for f in folders)]
+    common.append("-Wno-return-type")  # In a namespace, main is a function like any other.
+    if not is_cuda(batch[0]):
+        return [*common, "-xc++", "-fopenmp", "-DGPUARRAY_HAS_CBLAS"]
+    Path(scratch, "texture_fetch_functions.h").touch()  # clang 19 wants it; CUDA 13 dropped it.
+    return [
+        *common,
+        *["-xcuda", "--cuda-host-only", f"--cuda-path={CUDA}", "--cuda-gpu-arch=sm_90"],
+        *["-nocudalib", "-Wno-unknown-cuda-version", "-DGPUARRAY_BACKEND_CUDA"],
+        *[f"-isystem{scratch}", f"-isystem{CUDA}/include/cccl"],
+    ]
+
+
+def is_clean(batch: list[Path]) -> bool:
+    with tempfile.TemporaryDirectory() as scratch:
+        source = batch[0]
+        if len(batch) > 1:
+            source = Path(scratch, "batch.cu")
+            source.write_text(joined(batch))
+        command = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(source)]
+        return subprocess.run([*command, "--", *flags(batch, scratch)], check=False).returncode == 0
+
+
+def main() -> int:
+    listing = ["git", "-C", str(ROOT), "ls-files", "*.cpp", "*.cu", ":!tests/compile_errors"]
+    tracked = [ROOT / name for name in subprocess.check_output(listing, text=True).splitlines()]
+    sources = [Path(name).resolve() for name in sys.argv[1:]] or tracked
+    with ThreadPoolExecutor(JOBS) as pool:
+        failures = list(pool.map(is_clean, batches(sources))).count(False)
+    print(f"{len(sources)} sources, {failures} batches with findings")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
