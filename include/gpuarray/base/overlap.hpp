@@ -1,0 +1,143 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <gpuarray/base/layout.hpp>
+
+namespace GPUARRAY_NAMESPACE::detail {
+
+/// The addresses from `begin` up to `end`.
+struct byte_range {
+  std::intptr_t begin = 0;
+  std::intptr_t end = 0;
+
+  [[nodiscard]] bool meets(const byte_range& other) const {
+    return begin < other.end && other.begin < end;
+  }
+  [[nodiscard]] bool covers(const byte_range& other) const {
+    return begin <= other.begin && other.end <= end;
+  }
+};
+
+/// Elements at real addresses.
+struct footprint : layout {
+  std::byte* base = nullptr;
+  int itemsize = 1;
+
+  [[nodiscard]] std::intptr_t address() const {
+    return reinterpret_cast<std::intptr_t>(base) + offset * itemsize;
+  }
+  [[nodiscard]] std::byte* data() const { return base ? base + offset * itemsize : nullptr; }
+  [[nodiscard]] std::int64_t nbytes() const { return size() * itemsize; }
+
+  [[nodiscard]] byte_range range() const {
+    byte_range result{address(), address() + itemsize};
+    for (int axis = 0; axis < rank(); ++axis) {
+      if (shape[axis] == 0) return {};
+      const std::int64_t reach = (shape[axis] - 1) * strides[axis] * itemsize;
+      (reach < 0 ? result.begin : result.end) += reach;
+    }
+    return result;
+  }
+};
+
+/// Decides whether a sum of terms `step * x`, each with 0 <= x <= most, can equal a target.
+/// That is NP-hard in general, so the search gives up, answering yes, after a fixed effort.
+class bounded_sum {
+ public:
+  void add_term(std::int64_t step, std::int64_t most) {
+    if (step == 0 || most == 0) return;
+    int at = 0;
+    while (at < count_ && terms_[at].step > step) ++at;
+    if (at < count_ && terms_[at].step == step) {
+      terms_[at].most += most;
+      return;
+    }
+    for (int i = count_++; i > at; --i) terms_[i] = terms_[i - 1];
+    terms_[at] = {step, most};
+  }
+
+  bool may_equal(std::int64_t target) {
+    for (int i = count_ - 1; i >= 0; --i) {
+      term& here = terms_[i];
+      here.reach = here.step * here.most + terms_[i + 1].reach;
+      here.divisor = here.step;
+      for (std::int64_t rest = terms_[i + 1].divisor; rest != 0;) {
+        const std::int64_t remainder = here.divisor % rest;
+        here.divisor = rest;
+        rest = remainder;
+      }
+    }
+    return search(0, target);
+  }
+
+ private:
+  struct term {
+    std::int64_t step = 0;
+    std::int64_t most = 0;
+    std::int64_t reach = 0;    // the largest sum of this term and the smaller ones
+    std::int64_t divisor = 0;  // what all their sums are multiples of
+  };
+
+  bool search(int first, std::int64_t target) {
+    const term& here = terms_[first];
+    if (target == 0 || --effort_ < 0) return true;
+    if (target < 0 || target > here.reach || target % here.divisor != 0) return false;
+    const std::int64_t excess = target - terms_[first + 1].reach;
+    for (std::int64_t x = excess > 0 ? ceil_div(excess, here.step) : 0;
+         x <= here.most && x * here.step <= target; ++x) {
+      if (search(first + 1, target - x * here.step)) return true;
+    }
+    return false;
+  }
+
+  term terms_[2 * max_rank + 2];  // by falling step, and ended by an empty one
+  int count_ = 0;
+  int effort_ = 4096;
+};
+
+/// False only if `a` and `b` share no byte.
+inline bool may_overlap(const footprint& a, const footprint& b) {
+  const byte_range in_a = a.range();
+  const byte_range in_b = b.range();
+  if (!in_a.meets(in_b)) return false;
+  // Walk up from the start of `a` and down from the end of `b`: can the two walks meet? They go in
+  // whole elements where the two agree on what those are.
+  const bool same_grid = a.itemsize == b.itemsize && (in_a.begin - in_b.begin) % a.itemsize == 0;
+  const int unit = same_grid ? a.itemsize : 1;
+  bounded_sum walk;
+  for (const footprint* side : {&a, &b}) {
+    walk.add_term(unit, side->itemsize / unit - 1);
+    for (int axis = 0; axis < side->rank(); ++axis) {
+      walk.add_term(magnitude(side->strides[axis]) * side->itemsize, side->shape[axis] - 1);
+    }
+  }
+  return walk.may_equal(in_b.end - unit - in_a.begin);
+}
+
+/// False only if no two indices name one element.
+inline bool may_overlap_itself(const footprint& elements) {
+  if (elements.is_contiguous()) return false;
+  // Two such indices first differ on some axis: compare its first slab with its others.
+  footprint first = elements;
+  for (int axis = 0; axis < elements.rank(); ++axis) {
+    footprint others = first;
+    others.shape[axis] -= 1;
+    others.offset += others.strides[axis];
+    first.shape[axis] = 1;
+    if (may_overlap(first, others)) return true;
+  }
+  return false;
+}
+
+/// Whether a kernel that reads `source` at the index where it writes `target` could read a new
+/// value.
+inline bool conflicts_elementwise(const footprint& target, const footprint& source) {
+  const bool same_elements = target.address() == source.address() &&
+                             target.itemsize == source.itemsize &&
+                             target.strides_over(target.shape) == source.strides_over(target.shape);
+  return !same_elements && may_overlap(target, source);
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail
