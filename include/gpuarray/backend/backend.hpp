@@ -1,0 +1,26 @@
+#pragma once
+
+#include <gpuarray/base/config.hpp>
+
+// The two back ends offer the same functions in `detail::backend`, file for file.
+#ifdef GPUARRAY_BACKEND_CUDA
+#include <gpuarray/backend/cuda/device.hpp>
+#include <gpuarray/backend/cuda/graph.hpp>
+#include <gpuarray/backend/cuda/memory.hpp>
+#include <gpuarray/backend/cuda/stream.hpp>
+#ifdef __CUDACC__
+#include <gpuarray/backend/cuda/elementwise.hpp>
+#include <gpuarray/backend/cuda/fused_rows.hpp>
+#include <gpuarray/backend/cuda/reduce.hpp>
+#else
+#include <gpuarray/backend/cuda/without_kernels.hpp>
+#endif
+#else
+#include <gpuarray/backend/cpu/device.hpp>
+#include <gpuarray/backend/cpu/elementwise.hpp>
+#include <gpuarray/backend/cpu/fused_rows.hpp>
+#include <gpuarray/backend/cpu/graph.hpp>
+#include <gpuarray/backend/cpu/memory.hpp>
+#include <gpuarray/backend/cpu/reduce.hpp>
+#include <gpuarray/backend/cpu/stream.hpp>
+#endif

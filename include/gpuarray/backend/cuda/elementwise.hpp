@@ -1,0 +1,92 @@
+#pragma once
+
+#include <gpuarray/backend/cuda/geometry.hpp>
+#include <gpuarray/backend/cuda/kernels/patches.hpp>
+#include <gpuarray/backend/cuda/kernels/rows.hpp>
+#include <gpuarray/backend/cuda/launch.hpp>
+#include <gpuarray/base/plans.hpp>
+
+namespace GPUARRAY_NAMESPACE::detail::backend {
+
+template <int N>
+row_arguments<N> describe_rows(const loop_nest& nest, int width) {
+  access best[N];
+  bool spread = false;
+  for (int k = 0; k < N; ++k) {
+    best[k] = best_access(nest.operands[k], width);
+    spread = spread || best[k] == access::elements;
+  }
+  const packing row = make_packing(nest.extents[0], width, spread, warp_size);
+  row_arguments<N> arguments{};
+  for (int k = 0; k < N; ++k) {
+    const walk& operand = nest.operands[k];
+    arguments.ports[k] = make_port(operand.origin, operand.strides[0], best[k], row);
+  }
+  fill_indexer(arguments.nest, nest, row);
+  return arguments;
+}
+
+template <class... Outputs, class Formula>
+void run_elementwise(const queue& on, const Formula& formula, const loop_nest& nest) {
+  const auto arguments =
+      describe_rows<operand_count<Formula, Outputs...>>(nest, pack_width<Formula, Outputs...>);
+  const auto blocks = ceil_div(arguments.nest.packs, row_packs<Formula> * tuning::row_threads);
+  launch(on, row_kernel<Formula, Outputs...>, static_cast<unsigned>(blocks), tuning::row_threads,
+         arguments, formula);
+}
+
+template <int N>
+patch_arguments<N> describe_patches(const loop_nest& nest, int outputs, int side) {
+  patch_arguments<N> arguments{};
+  access best[N];
+  bool spread[2] = {};
+  for (int k = 0; k < N; ++k) {
+    const int axis = k >= outputs && fastest_axis(nest.operands[k]) == 1 ? 1 : 0;
+    arguments.transposed[k] = axis == 1;
+    best[k] = best_access(nest.operands[k], side, axis);
+    spread[axis] = spread[axis] || best[k] == access::elements;
+  }
+
+  // A block keeps its usual proportions unless one axis is too short for them.
+  constexpr int threads = tuning::patch_threads;
+  const int lanes_wanted_down =
+      1 << shift_to_cover(ceil_div(nest.extents[1], side), threads / tuning::patch_lanes_across);
+  arguments.lanes_shift =
+      shift_to_cover(ceil_div(nest.extents[0], side), threads / lanes_wanted_down);
+  const int lanes_across = 1 << arguments.lanes_shift;
+  const int lanes_down = threads / lanes_across;
+  const packing packings[2] = {make_packing(nest.extents[0], side, spread[0], lanes_across),
+                               make_packing(nest.extents[1], side, spread[1], lanes_down)};
+
+  for (int k = 0; k < N; ++k) {
+    const walk& operand = nest.operands[k];
+    const int axis = arguments.transposed[k] ? 1 : 0;
+    arguments.ports[k] = make_port(operand.origin, operand.strides[axis], best[k], packings[axis]);
+    arguments.pack_strides[k] =
+        static_cast<std::uint32_t>(operand.strides[1 - axis] * packings[1 - axis].gap());
+  }
+  copy_strides(arguments.col_strides, nest, 0);
+  copy_strides(arguments.row_strides, nest, 1);
+  arguments.across = packings[0];
+  arguments.down = packings[1];
+  arguments.blocks_across = make_divider(ceil_div(packs_in(packings[0]), lanes_across));
+  arguments.blocks_down = make_divider(ceil_div(packs_in(packings[1]), lanes_down));
+  fill_indexer(arguments.planes, nest, make_packing(nest.rank() > 2 ? nest.extents[2] : 1, 1), 2);
+  return arguments;
+}
+
+/// Runs a nest from `plan_transposed`.
+template <class... Outputs, class Formula>
+void run_transposed(const queue& on, const Formula& formula, const loop_nest& nest) {
+  // With rows this short, neighbouring threads of the row kernel already read down the columns.
+  if (nest.extents[0] < tuning::patch_min_cols) {
+    return run_elementwise<Outputs...>(on, formula, nest);
+  }
+  const auto arguments = describe_patches<operand_count<Formula, Outputs...>>(
+      nest, sizeof...(Outputs), patch_side<Formula, Outputs...>);
+  const unsigned blocks =
+      arguments.blocks_across.divisor * arguments.blocks_down.divisor * arguments.planes.packs;
+  launch(on, patch_kernel<Formula, Outputs...>, blocks, tuning::patch_threads, arguments, formula);
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail::backend

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <gpuarray/backend/cuda/geometry.hpp>
+#include <gpuarray/backend/cuda/kernels/fused_rows.hpp>
+#include <gpuarray/backend/cuda/launch.hpp>
+#include <gpuarray/base/plans.hpp>
+
+namespace GPUARRAY_NAMESPACE::detail::backend {
+
+inline bool same_elements(const fused_rows_plan& plan, int a, int b) {
+  const auto alike = [&](const loop_nest& nest) {
+    const walk& x = nest.operands[a];
+    const walk& y = nest.operands[b];
+    return x.origin == y.origin && x.itemsize == y.itemsize && x.strides == y.strides;
+  };
+  return alike(plan.rows) && alike(plan.row);
+}
+
+/// Among the inputs that `can_hold` allows, the one that saves the most loads by being held.
+template <int N>
+int choose_held(const fused_rows_plan& plan, const bool (&can_hold)[N]) {
+  int best = 0;
+  int best_score = 0;
+  for (int k = 0; k < N; ++k) {
+    if (!can_hold[k]) continue;
+    // A broadcast input stays in the cache anyway.
+    const bool broadcast = plan.rows.operands[k].strides[0] * plan.row.operands[k].strides[0] == 0;
+    int score = broadcast ? 0 : N;
+    for (int other = 0; other < N; ++other) {
+      score += can_hold[other] && same_elements(plan, k, other) ? 1 : 0;
+    }
+    if (score > best_score) {
+      best = k;
+      best_score = score;
+    }
+  }
+  return best;
+}
+
+template <int N>
+fused_rows_arguments<N> describe_fused_rows(fused_rows_plan plan, const bool (&can_hold)[N],
+                                            int width) {
+  fused_rows_arguments<N> arguments{};
+  const int held = choose_held(plan, can_hold);
+  for (int k = 0; k < N; ++k) arguments.is_held[k] = can_hold[k] && same_elements(plan, k, held);
+  plan.rows.operands.push_back(plan.rows.operands[held]);
+  plan.row.operands.push_back(plan.row.operands[held]);
+
+  access best[N + 1];
+  bool spread = false;
+  for (int k = 0; k <= N; ++k) {
+    best[k] = best_access(plan.row.operands[k], width);
+    if (best[k] == access::wide && !keeps_alignment(plan.rows.operands[k], width)) {
+      best[k] = access::elements;
+    }
+    spread = spread || best[k] == access::elements;
+  }
+  const std::int64_t cols = plan.row.size();
+  arguments.teams = {shift_to_cover(ceil_div(cols, tuning::fused_thread_elements)), 0};
+  const int members = arguments.teams.size();
+  arguments.row = make_packing(cols, width, spread, members < warp_size ? members : warp_size);
+  for (int k = 0; k <= N; ++k) {
+    arguments.ports[k] = make_port(plan.rows.operands[k].origin, plan.row.operands[k].strides[0],
+                                   best[k], arguments.row);
+  }
+  arguments.output_cols = static_cast<int>(plan.output_cols);
+  copy_strides(arguments.col_strides, plan.row, 0);
+  fill_indexer(arguments.rows, plan.rows, make_packing(plan.rows.extents[0], 1));
+  return arguments;
+}
+
+template <class... Outputs, class Formula>
+void run_fused_rows(const queue& on, const Formula& formula, const fused_rows_plan& plan) {
+  const auto arguments = [&]<class... Inputs>(type_list<Inputs...>) {
+    const bool can_hold[] = {std::is_void_v<Outputs>...,
+                             std::is_same_v<loaded_t<Inputs>, held_t<Formula>>...};
+    return describe_fused_rows(plan, can_hold, pack_width<Formula, Outputs...>);
+  }(typename Formula::inputs{});
+  const int members = arguments.teams.size();
+  const int threads = members > tuning::fused_min_threads ? members : tuning::fused_min_threads;
+  const auto blocks = static_cast<unsigned>(ceil_div(plan.rows.size(), threads / members));
+  launch(on, fused_rows_kernel<Formula, Outputs...>, blocks, threads, arguments, formula);
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail::backend

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <gpuarray/backend/cuda/kernels/grid.hpp>
+#include <gpuarray/backend/cuda/kernels/indexer.hpp>
+#include <gpuarray/backend/cuda/kernels/pack.hpp>
+#include <gpuarray/base/loop_nest.hpp>
+
+// Turns loop nests into what kernels take: packings, ports and indexers.
+namespace GPUARRAY_NAMESPACE::detail::backend {
+
+/// The exponent of the first power of two that reaches `value`, but at most that of `limit`.
+constexpr int shift_to_cover(std::int64_t value, std::int64_t limit = INT64_MAX) {
+  int shift = 0;
+  while (std::int64_t{1} << shift < value && std::int64_t{1} << shift < limit) ++shift;
+  return shift;
+}
+
+inline divider make_divider(std::int64_t divisor) {
+  if (divisor <= 1) return {1, 1, 0};
+  const int shift = shift_to_cover(divisor);
+  const auto excess = static_cast<std::uint64_t>((std::int64_t{1} << shift) - divisor);
+  return {static_cast<std::uint32_t>(divisor),
+          static_cast<std::uint32_t>((excess << 32) / divisor + 1),
+          static_cast<std::uint32_t>(shift)};
+}
+
+/// Whether every step of `operand`, but those along `pack_axis`, keeps its packs aligned.
+inline bool keeps_alignment(const walk& operand, int width, int pack_axis = -1) {
+  std::int64_t misaligned = operand.origin & (width * operand.itemsize - 1);
+  for (int axis = 0; axis < operand.strides.size(); ++axis) {
+    if (axis != pack_axis) misaligned |= operand.strides[axis] & (width - 1);
+  }
+  return misaligned == 0;
+}
+
+/// The best way to take packs of `operand` along `axis`.
+inline access best_access(const walk& operand, int width, int axis = 0) {
+  if (operand.strides[axis] == 0) return access::repeated;
+  const bool wide = operand.strides[axis] == 1 && keeps_alignment(operand, width, axis);
+  return wide ? access::wide : access::elements;
+}
+
+/// If `spread`, up to `lanes` neighbouring threads interleave their packs.
+inline packing make_packing(std::int64_t cols, int width, bool spread = false, int lanes = 1) {
+  const int gap_shift = spread ? shift_to_cover(ceil_div(cols, width), lanes) : 0;
+  return {static_cast<int>(cols), width, gap_shift};
+}
+
+inline std::int64_t packs_in(const packing& row) {
+  return ceil_div(row.cols, std::int64_t{row.width} << row.gap_shift) << row.gap_shift;
+}
+
+template <class Offset = std::uint32_t>
+port<Offset> make_port(std::intptr_t address, std::int64_t stride, access best,
+                       const packing& row) {
+  const access how = best == access::wide && row.gap_shift > 0 ? access::elements : best;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a position input has an offset for an address
+  return {reinterpret_cast<char*>(address), static_cast<Offset>(stride * row.gap()), how};
+}
+
+template <class Offset, int N>
+void copy_strides(Offset (&strides)[N], const loop_nest& nest, int axis, std::int64_t scale = 1) {
+  for (int k = 0; k < N; ++k) {
+    strides[k] = static_cast<Offset>(nest.operands[k].strides[axis] * scale);
+  }
+}
+
+/// Describes the loops of `nest` from `first_axis` on, of which `row` packs the first.
+template <int N, class Offset>
+void fill_indexer(indexer<N, Offset>& to, const loop_nest& nest, const packing& row,
+                  int first_axis = 0) {
+  to.row = row;
+  to.rank = nest.rank() - first_axis;
+  std::int64_t packs = packs_in(row);
+  for (int axis = 0; axis < to.rank; ++axis) {
+    const std::int64_t extent = axis == 0 ? packs : nest.extents[first_axis + axis];
+    if (axis > 0) packs *= extent;
+    if (axis + 1 < to.rank) to.extents[axis] = make_divider(extent);
+    copy_strides(to.strides[axis], nest, first_axis + axis);
+  }
+  to.packs = static_cast<std::uint32_t>(packs);
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail::backend

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <gpuarray/base/config.hpp>
+
+// Lets a kernel index its parameters at run time without copying them to local memory.
+#if !defined(__NVCC__) || (defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700)
+#define GPUARRAY_GRID_CONSTANT const
+#else
+#define GPUARRAY_GRID_CONSTANT const __grid_constant__
+#endif
+
+namespace GPUARRAY_NAMESPACE::detail::backend {
+
+inline constexpr int warp_size = 32;
+
+/// Programmatic dependent launch: lets the next kernel start its index arithmetic, then waits until
+/// the previous one has ended. Every thread calls it before it touches global memory or returns.
+GPUARRAY_DEVICE void wait_for_previous_kernel() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail::backend

@@ -1,0 +1,183 @@
+#pragma once
+
+#include <gpuarray/backend/cuda/kernels/rows.hpp>
+#include <gpuarray/backend/cuda/kernels/team.hpp>
+
+namespace GPUARRAY_NAMESPACE::detail::backend {
+
+template <class Formula>
+inline constexpr int reduce_packs =
+    Formula::reductions > 0 || Formula::inputs::size > 3 ? tuning::reduce_nested_packs
+                                                         : tuning::reduce_packs;
+
+/// A state for each element of a pack takes many registers, so wide states get narrower packs.
+template <class Formula, class State>
+inline constexpr int reduce_width = pack_width<Formula> * sizeof(State) <= 128
+                                        ? pack_width<Formula>
+                                        : 128 / sizeof(State);
+
+/// Offsets have 64 bits here: cutting the reduced axes to fit 32 would multiply the scratch memory.
+template <int N>
+struct reduce_arguments {
+  port<std::uint64_t> ports[N];
+  bool along_reduced;  // which of the two nests is cut into packs
+  team_layout teams;
+  int nested_extent;
+  std::uint64_t nested_strides[N];
+  std::int64_t first_index;
+  std::int64_t outputs;
+  void* partials;
+  indexer<N, std::uint64_t> kept;
+  indexer<N, std::uint64_t> reduced;
+};
+
+/// Calls `use(p, j, value)` with the formula's value at each element of the packs at `at`.
+template <int V, int Packs, class Formula, class Arguments, class Place, class Use>
+GPUARRAY_DEVICE void for_each_value(const Formula& formula, const Arguments& arguments,
+                                    const Place (&at)[Packs], const Use& use, auto first) {
+  const auto load = [&](const Place& where) {
+    return load_packs<typename Formula::inputs, V, decltype(first)::value>(arguments.ports, where);
+  };
+  decltype(load(at[0])) inputs[Packs];
+#pragma unroll
+  for (int p = 0; p < Packs; ++p) inputs[p] = load(at[p]);
+#pragma unroll
+  for (int p = 0; p < Packs; ++p) {
+#pragma unroll
+    for (int j = 0; j < V; ++j) use(p, j, [&] { return evaluate(formula, inputs[p], j); });
+  }
+}
+
+/// The same for a formula with a short reduction inside, which each thread runs by itself.
+template <int V, int Packs, class Formula, class Arguments, class Place, class Use>
+GPUARRAY_DEVICE void for_each_nested_value(Formula formula, const Arguments& arguments,
+                                           const Place (&at)[Packs], const Use& use) {
+  formula.template visit_reductions<0>([&](auto& inner, auto first) {
+    decltype(inner.reducer.start()) states[Packs][V];
+    Place inner_at[Packs];
+#pragma unroll
+    for (int p = 0; p < Packs; ++p) {
+      inner_at[p] = at[p];
+#pragma unroll
+      for (auto& state : states[p]) state = inner.reducer.start();
+    }
+#pragma unroll 1
+    for (int step = 0; step < arguments.nested_extent; ++step) {
+      const auto add = [&](int p, int j, const auto& value) {
+        if (Formula::pure || j < at[p].count) {
+          states[p][j] = inner.reducer.add(states[p][j], value(), step);
+        }
+      };
+      for_each_value<V>(inner.operand, arguments, inner_at, add,
+                        input_number<1 + decltype(first)::value>{});
+#pragma unroll
+      for (Place& where : inner_at) where.move(1, arguments.nested_strides);
+    }
+    const auto use_finished = [&](int p, int j, const auto& value) {
+      inner.value = inner.reducer.finish(states[p][j]);
+      use(p, j, value);
+    };
+    for_each_value<V>(formula, arguments, at, use_finished, input_number<1>{});
+  });
+}
+
+/// A team of 1 to 256 threads reduces each output, or each pack of outputs, over the share of the
+/// reduced axes that `blockIdx.y` names. A thread keeps one state for each element of a pack.
+template <class Formula, class Reducer, class Output>
+__global__ void __launch_bounds__(tuning::reduce_threads)
+    reduce_kernel(GPUARRAY_GRID_CONSTANT reduce_arguments<operand_count<Formula, Output>> arguments,
+                  GPUARRAY_GRID_CONSTANT Formula formula, GPUARRAY_GRID_CONSTANT Reducer reducer) {
+  using state = typename Reducer::state;
+  constexpr int width = reduce_width<Formula, state>;
+  constexpr int packs = reduce_packs<Formula>;
+  __shared__ state shared[tuning::reduce_threads];
+
+  const team_layout teams = arguments.teams;
+  const auto home = arguments.kept.locate(teams.team());
+  const int index_step = arguments.along_reduced ? arguments.reduced.row.gap() : 0;
+  state states[width];
+#pragma unroll
+  for (state& each : states) each = reducer.start();
+  wait_for_previous_kernel();
+
+  const std::uint32_t end = home.count > 0 ? arguments.reduced.packs : 0;
+  const std::uint32_t round = packs << teams.size_shift;
+  for (std::uint32_t next = blockIdx.y * round + teams.member(); next < end;
+       next += gridDim.y * round) {
+    std::remove_const_t<decltype(home)> at[packs];
+#pragma unroll
+    for (int p = 0; p < packs; ++p) {
+      at[p] = arguments.reduced.locate(next + (p << teams.size_shift), home);
+      if (!arguments.along_reduced && at[p].count > 0) at[p].count = home.count;
+    }
+    const auto add = [&](int p, int j, const auto& value) {
+      if (j < at[p].count) {
+        const std::int64_t index = arguments.first_index + (at[p].index + j * index_step);
+        states[j] = reducer.add(states[j], value(), index);
+      }
+    };
+    if constexpr (Formula::reductions == 0) {
+      for_each_value<width>(formula, arguments, at, add, input_number<1>{});
+    } else {
+      for_each_nested_value<width>(formula, arguments, at, add);
+    }
+  }
+
+  if (arguments.along_reduced) {
+#pragma unroll
+    for (int j = 1; j < width; ++j) states[0] = reducer.merge(states[0], states[j]);
+  }
+  const port<std::uint64_t>& output = arguments.ports[0];
+  const int results = arguments.along_reduced ? 1 : width;
+#pragma unroll 1
+  for (int j = 0; j < results; ++j) {
+    const state total = teams.size() > 1 ? teams.merge(reducer, states[0], shared) : states[0];
+    if (teams.member() == 0 && j < home.count) {
+      if (arguments.partials != nullptr) {
+        state* share = static_cast<state*>(arguments.partials) + blockIdx.y * arguments.outputs;
+        share[home.index + j * arguments.kept.row.gap()] = total;
+      } else {
+        *output.address<Output>(home.offsets[0] + j * output.step) =
+            convert<Output>(reducer.finish(total));
+      }
+    }
+    // Moving the states down keeps them in registers, which indexing them by j would not.
+#pragma unroll
+    for (int later = 1; later < width; ++later) states[later - 1] = states[later];
+  }
+}
+
+struct second_stage_arguments {
+  port<std::uint64_t> output;
+  team_layout teams;
+  int shares;
+  const void* partials;
+  indexer<1, std::uint64_t> kept;
+};
+
+/// Merges the shares that `reduce_kernel` left, in a fixed order.
+template <class Reducer, class Output>
+__global__ void __launch_bounds__(tuning::reduce_threads)
+    second_stage_kernel(GPUARRAY_GRID_CONSTANT second_stage_arguments arguments,
+                        GPUARRAY_GRID_CONSTANT Reducer reducer) {
+  using state = typename Reducer::state;
+  __shared__ state shared[tuning::reduce_threads];
+
+  const team_layout teams = arguments.teams;
+  const auto home = arguments.kept.locate(teams.team());
+  const state* partials = static_cast<const state*>(arguments.partials) + home.index;
+  const int end = home.count > 0 ? arguments.shares : 0;
+  wait_for_previous_kernel();
+
+  state total = reducer.start();
+#pragma unroll 8
+  for (int share = static_cast<int>(teams.member()); share < end; share += teams.size()) {
+    total = reducer.merge(total, partials[std::int64_t{share} * arguments.kept.packs]);
+  }
+  total = teams.merge(reducer, total, shared);
+  if (teams.member() == 0 && home.count > 0) {
+    *arguments.output.address<Output>(home.offsets[0]) = convert<Output>(reducer.finish(total));
+  }
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail::backend

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <gpuarray/backend/cuda/geometry.hpp>
+#include <gpuarray/backend/cuda/kernels/reduce.hpp>
+#include <gpuarray/backend/cuda/launch.hpp>
+#include <gpuarray/base/plans.hpp>
+
+namespace GPUARRAY_NAMESPACE::detail::backend {
+
+inline constexpr int reduce_block_shift = shift_to_cover(tuning::reduce_threads);
+
+/// Teams that interleave, so that neighbouring threads take neighbouring ones of `count` results.
+/// They are at most `most_members` strong, and fewer lie side by side if that fills more blocks.
+inline team_layout interleaved_teams(std::int64_t count, std::int64_t most_members) {
+  const int across = shift_to_cover(count, tuning::reduce_lanes_across);
+  const int size_shift = shift_to_cover(most_members, tuning::reduce_threads >> across);
+  return {size_shift, reduce_block_shift - size_shift};
+}
+
+inline unsigned blocks_for(std::int64_t teams, const team_layout& layout) {
+  return static_cast<unsigned>(ceil_div(teams, tuning::reduce_threads >> layout.size_shift));
+}
+
+template <int N>
+reduce_arguments<N> describe_reduction(const reduction_plan& plan, int width) {
+  reduce_arguments<N> arguments{};
+  const loop_nest& packed = plan.along_reduced ? plan.reduced : plan.kept;
+  const loop_nest& other = plan.along_reduced ? plan.kept : plan.reduced;
+  const bool has_nested = !plan.nested.operands.empty();
+  arguments.nested_extent = has_nested ? static_cast<int>(plan.nested.size()) : 1;
+  if (has_nested) copy_strides(arguments.nested_strides, plan.nested, 0);
+
+  access best[N] = {access::elements};
+  bool spread = false;
+  for (int k = 1; k < N; ++k) {
+    best[k] = best_access(packed.operands[k], width);
+    if (best[k] == access::wide &&
+        !(keeps_alignment(other.operands[k], width) && arguments.nested_strides[k] % width == 0)) {
+      best[k] = access::elements;
+    }
+    spread = spread || best[k] == access::elements;
+  }
+
+  const std::int64_t steps = ceil_div(plan.reduced.size(), plan.shares);
+  const std::int64_t packs_in_row = ceil_div(packed.extents[0], width);
+  if (plan.along_reduced) {
+    const std::int64_t members =
+        steps / (std::int64_t{width} * tuning::reduce_packs_per_thread * arguments.nested_extent);
+    arguments.teams = {shift_to_cover(members, tuning::reduce_threads), 0};
+  } else {
+    arguments.teams = interleaved_teams(packs_in_row * (packed.size() / packed.extents[0]),
+                                        steps / tuning::reduce_packs_per_thread);
+  }
+  const int neighbours =
+      plan.along_reduced ? arguments.teams.size() : 1 << arguments.teams.spacing_shift;
+  const packing row = make_packing(packed.extents[0], width, spread,
+                                   neighbours < warp_size ? neighbours : warp_size);
+  const packing unpacked = make_packing(other.extents[0], 1);
+
+  for (int k = 0; k < N; ++k) {
+    const std::intptr_t address = plan.kept.operands[k].origin + plan.reduced.operands[k].origin;
+    arguments.ports[k] =
+        make_port<std::uint64_t>(address, packed.operands[k].strides[0], best[k], row);
+  }
+  fill_indexer(arguments.kept, plan.kept, plan.along_reduced ? unpacked : row);
+  fill_indexer(arguments.reduced, plan.reduced, plan.along_reduced ? row : unpacked);
+  arguments.along_reduced = plan.along_reduced;
+  arguments.first_index = plan.first_index;
+  arguments.outputs = plan.kept.size();
+  arguments.partials = plan.partials;
+  return arguments;
+}
+
+template <class Output, class Formula, class Reducer>
+void run_reduction(const queue& on, const Formula& formula, const Reducer& reducer,
+                   const reduction_plan& plan) {
+  const auto arguments = describe_reduction<operand_count<Formula, Output>>(
+      plan, reduce_width<Formula, typename Reducer::state>);
+  const dim3 blocks(blocks_for(arguments.kept.packs, arguments.teams),
+                    static_cast<unsigned>(plan.shares));
+  launch(on, reduce_kernel<Formula, Reducer, Output>, blocks, tuning::reduce_threads, arguments,
+         formula, reducer);
+}
+
+/// Finishes the outputs of `kept` from `shares` partial states each.
+template <class Output, class Reducer>
+void run_second_stage(const queue& on, const Reducer& reducer, const loop_nest& kept,
+                      const std::byte* partials, std::int64_t shares) {
+  second_stage_arguments arguments{};
+  const packing unpacked = make_packing(kept.extents[0], 1);
+  arguments.output =
+      make_port<std::uint64_t>(kept.operands[0].origin, 0, access::elements, unpacked);
+  arguments.teams = interleaved_teams(ceil_div(kept.size(), ceil_div(shares, 64)), shares);
+  arguments.shares = static_cast<int>(shares);
+  arguments.partials = partials;
+  fill_indexer(arguments.kept, kept, unpacked);
+  launch(on, second_stage_kernel<Reducer, Output>, blocks_for(kept.size(), arguments.teams),
+         tuning::reduce_threads, arguments, reducer);
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail::backend

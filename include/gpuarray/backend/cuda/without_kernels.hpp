@@ -1,0 +1,32 @@
+#pragma once
+
+#include <type_traits>
+
+#include <gpuarray/base/config.hpp>
+
+// Stands in for the kernels in a file that nvcc does not compile as CUDA.
+namespace GPUARRAY_NAMESPACE::detail::backend {
+
+/// A class, so that the message appears once however many kernels a file asks for.
+template <class Void>
+struct needs_cuda {
+  static_assert(!std::is_void_v<Void>,
+                "gpuarray: this call may launch a kernel, so compile this file as CUDA: name it "
+                ".cu, or set its LANGUAGE property to CUDA in CMake");
+};
+
+#define GPUARRAY_NEEDS_CUDA(function)                           \
+  template <class... Outputs, class... Arguments>               \
+  void function(const Arguments&... /*arguments*/) {            \
+    static_cast<void>(needs_cuda<std::void_t<Arguments...>>{}); \
+  }
+
+GPUARRAY_NEEDS_CUDA(run_elementwise)
+GPUARRAY_NEEDS_CUDA(run_transposed)
+GPUARRAY_NEEDS_CUDA(run_reduction)
+GPUARRAY_NEEDS_CUDA(run_second_stage)
+GPUARRAY_NEEDS_CUDA(run_fused_rows)
+
+#undef GPUARRAY_NEEDS_CUDA
+
+}  // namespace GPUARRAY_NAMESPACE::detail::backend
