@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <memory>
+
+#include <gpuarray/runtime/observers.hpp>
+
+namespace GPUARRAY_NAMESPACE::detail {
+
+/// Makes it safe for the host to touch memory that no stream is using.
+inline void admit_host(const storage& memory) {
+  if (memory.kind == memory_kind::managed &&
+      !backend::has_concurrent_managed_access(memory.device)) {
+    backend::synchronize_device();
+  }
+}
+
+inline void poison(const storage& memory, const lane& on) {
+  constexpr int pattern = 0xff;  // NaN in every floating type
+  if (memory.kind == memory_kind::device) {
+    backend::fill_bytes(on.queue(), memory.data, pattern, memory.bytes());
+  } else {
+    admit_host(memory);
+    std::memset(memory.data, pattern, memory.bytes());
+  }
+}
+
+/// Uninitialised memory for a layout without holes. While a graph records it is allocated at once,
+/// outside the graph, which then keeps it.
+inline region allocate(const layout& dense, int itemsize, memory_kind kind = memory_kind::device,
+                       accounting account = accounting::counted) {
+  const std::int64_t bytes = dense.size() * itemsize;
+  if (bytes == 0) return {{dense, nullptr, itemsize}, nullptr};
+  lane& on = lane_on(backend::current_device());
+  auto memory = std::make_shared<storage>(kind, bytes, account, on);
+  memory->recording_number = recording_number();
+  if (settings().poison) poison(*memory, on);
+  if (kind == memory_kind::device) memory->uses.note(on, memory->extent, true);
+  if (account == accounting::counted) {
+    for (trace* tracer = this_thread().tracer; tracer != nullptr; tracer = tracer->outer) {
+      tracer->allocations.emplace_back(memory, bytes);
+    }
+  }
+  return {{dense, memory->data, itemsize}, std::move(memory)};
+}
+
+/// Row-major.
+inline region allocate(const char* call, const dims& shape, int itemsize,
+                       memory_kind kind = memory_kind::device) {
+  check_shape(call, shape, itemsize);
+  return allocate(layout::row_major(shape), itemsize, kind);
+}
+
+/// Pinned bytes from the cache, for a caller that waits for the device before letting go of them.
+class pinned_slot {
+ public:
+  explicit pinned_slot(std::int64_t bytes)
+      : data_(pools().try_allocate(memory_kind::pinned, bytes, current_lane())), bytes_(bytes) {
+    if (data_ == nullptr) ledger().refuse(memory_kind::pinned, bytes, "");
+  }
+  pinned_slot(const pinned_slot&) = delete;
+  pinned_slot& operator=(const pinned_slot&) = delete;
+  ~pinned_slot() {
+    ignoring_errors([&] { pools().blocks.release(memory_kind::pinned, data_, bytes_); });
+  }
+
+  [[nodiscard]] std::byte* data() const { return data_; }
+
+ private:
+  std::byte* data_;
+  std::int64_t bytes_;
+};
+
+}  // namespace GPUARRAY_NAMESPACE::detail

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <gpuarray/runtime/storage.hpp>
+
+// What `graph` and `profile` collect from the operations of their thread.
+namespace GPUARRAY_NAMESPACE::detail {
+
+struct recording {
+  struct held {
+    region elements;
+    bool writes;
+  };
+
+  lane capturing;
+  std::uint64_t number;
+  std::vector<held> memory = {};
+  /// A rule broken where nothing could be thrown.
+  const char* fault = nullptr;
+
+  void hold(const std::shared_ptr<storage>& used, bool writes) {
+    for (held& known : memory) {
+      if (known.elements.memory != used) continue;
+      known.writes = known.writes || writes;
+      return;
+    }
+    memory.push_back({whole(used), writes});
+  }
+};
+
+/// Tells recordings apart. It is 0 outside any.
+inline std::uint64_t recording_number() noexcept {
+  const recording* recorder = this_thread().recorder;
+  return recorder != nullptr ? recorder->number : 0;
+}
+
+struct trace {
+  struct step {
+    const char* name;
+    dims shape;
+    std::int64_t bytes;
+    int launches;
+    backend::event start;
+    backend::event stop;
+  };
+
+  std::vector<step> steps;
+  std::vector<std::pair<std::weak_ptr<storage>, std::int64_t>> allocations;
+  trace* outer = nullptr;
+};
+
+/// Where this thread's operations go.
+inline lane& current_lane() {
+  const int device = backend::current_device();
+  recording* recorder = this_thread().recorder;
+  if (recorder == nullptr) return lane_on(device);
+  if (recorder->capturing.device() != device) {
+    throw value_error(message("graph: recording began on device ", recorder->capturing.device(),
+                              " and cannot go on on device ", device));
+  }
+  return recorder->capturing;
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <vector>
+
+#include <gpuarray/runtime/block_cache.hpp>
+#include <gpuarray/runtime/ledger.hpp>
+
+// Where all memory comes from. This state is made on first use and never destroyed, since CUDA may
+// not be called at exit.
+namespace GPUARRAY_NAMESPACE::detail {
+
+struct device_state {
+  backend::device_pool pool;
+  std::int64_t total_bytes = backend::capacity().total;
+  /// Frees what several streams have used, so that none of them has to wait for the others.
+  backend::stream_handle freeing_stream = backend::create_stream();
+};
+
+class memory_pools {
+ public:
+  block_cache blocks;
+
+  /// `device` must be current.
+  device_state& state_of(int device) {
+    std::atomic<device_state*>& slot = devices_[device];
+    if (slot == nullptr) {
+      const std::lock_guard lock(mutex_);
+      if (slot == nullptr) slot = new device_state;
+    }
+    return *slot;
+  }
+
+  /// Has `trim` call `release`, for a cache that lives elsewhere. `release` must not allocate.
+  void on_trim(void (*release)()) {
+    const std::lock_guard lock(mutex_);
+    caches_.push_back(release);
+  }
+
+  /// Waits for every device in use, and hands back all memory that no array holds.
+  void trim() {
+    for_each_device([](device_state& /*state*/) { backend::synchronize_device(); });
+    std::unique_lock lock(mutex_);
+    const auto caches = caches_;
+    lock.unlock();
+    for (const auto release : caches) release();
+    for_each_device([](device_state& state) {
+      backend::synchronize_device();
+      state.pool.trim();
+    });
+    blocks.shrink(0);
+  }
+
+  /// Memory that the ledger does not count, or null. Device memory is ordered on `on`.
+  std::byte* try_allocate(memory_kind kind, std::int64_t bytes, const lane& on) {
+    const device_state& state = state_of(on.device());
+    if (kind == memory_kind::device && bytes > state.total_bytes) return nullptr;
+    const auto attempt = [&] {
+      return kind == memory_kind::device ? state.pool.allocate(bytes, on.stream())
+                                         : blocks.acquire(kind, bytes);
+    };
+    if (std::byte* data = attempt()) return data;
+    if (recordings_under_way() > 0) return nullptr;
+    trim();
+    return attempt();
+  }
+
+ private:
+  template <class Visit>
+  void for_each_device(const Visit& visit) {
+    for (int device = 0; device < static_cast<int>(devices_.size()); ++device) {
+      if (devices_[device] == nullptr) continue;
+      const device_scope on_it(device);
+      visit(*devices_[device]);
+    }
+  }
+
+  std::mutex mutex_;
+  std::vector<std::atomic<device_state*>> devices_{
+      static_cast<std::size_t>(backend::device_count())};
+  std::vector<void (*)()> caches_;
+};
+
+GPUARRAY_SHARED inline memory_pools& pools() {
+  static auto* const instance = new memory_pools;
+  return *instance;
+}
+
+inline std::byte* allocate_counted(memory_kind kind, std::int64_t bytes, const lane& on) {
+  return ledger().charge(kind, bytes, [&] { return pools().try_allocate(kind, bytes, on); });
+}
+
+/// Gives memory back once the uses in `log` are over, without waiting for them here.
+inline void free_after(use_log& log, memory_kind kind, int device, std::byte* data,
+                       std::int64_t bytes) noexcept {
+  ignoring_errors([&] {
+    if (kind != memory_kind::device)
+      return pools().blocks.release(kind, data, bytes, log.pending());
+    const device_scope on_its_device(device);
+    const device_state& state = pools().state_of(device);
+    const lane& current = lane_on(device);
+    if (log.is_only_on(current)) return state.pool.free(data, current.stream());
+    for (const auto& work : log.pending()) work->close().order_before(state.freeing_stream);
+    state.pool.free(data, state.freeing_stream);
+  });
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <cstdio>
+#include <iosfwd>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <gpuarray/runtime/time.hpp>
+
+namespace GPUARRAY_NAMESPACE {
+
+/// What one run of some work did. It prints as a table.
+class profile_report {
+ public:
+  struct entry {
+    std::string name;
+    dims shape;
+    int launches;
+    std::int64_t bytes;  ///< read and written, counting each element once for each
+    microseconds time;   ///< on the device
+  };
+
+  explicit profile_report(const detail::trace& traced) {
+    for (const auto& step : traced.steps) {
+      const microseconds time{step.stop.seconds_since(step.start) * 1e6};
+      operations_.push_back({step.name, step.shape, step.launches, step.bytes, time});
+      launches_ += step.launches;
+    }
+    for (const auto& [memory, bytes] : traced.allocations) {
+      if (memory.expired()) temporary_bytes_ += bytes;
+    }
+  }
+
+  /// Kernels, library calls, copies and fills; not transfers that the host waits for.
+  [[nodiscard]] std::int64_t launches() const { return launches_; }
+
+  /// The memory that the work both allocated and released.
+  [[nodiscard]] std::int64_t temporary_bytes() const { return temporary_bytes_; }
+
+  [[nodiscard]] const std::vector<entry>& operations() const { return operations_; }
+
+  friend std::string to_string(const profile_report& report) {
+    char line[256];
+    std::snprintf(line, sizeof line, "%-16s %-24s %12s %9s\n", "operation", "shape", "time (us)",
+                  "GB/s");
+    std::string table = line;
+    for (const entry& row : report.operations_) {
+      const double time = row.time.count();
+      std::snprintf(line, sizeof line, "%-16s %-24s %12.1f %9.1f\n", row.name.c_str(),
+                    to_string(row.shape).c_str(), time,
+                    time > 0 ? static_cast<double>(row.bytes) / time / 1e3 : 0.0);
+      table += line;
+    }
+    return table + detail::message("launches: ", report.launches_,
+                                   ", temporary bytes: ", report.temporary_bytes_, "\n");
+  }
+
+  template <class Traits>
+  friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
+                                                      const profile_report& report) {
+    return out << to_string(report);
+  }
+
+ private:
+  std::vector<entry> operations_;
+  std::int64_t launches_ = 0;
+  std::int64_t temporary_bytes_ = 0;
+};
+
+/// Runs `work` once and waits for it, noting the operations of this thread.
+template <std::invocable Work>
+profile_report profile(Work&& work) {
+  detail::forbid_recording("profile");
+  detail::trace traced;
+  struct restore {
+    detail::trace& inner;
+    ~restore() {
+      detail::this_thread().tracer = inner.outer;
+      if (inner.outer == nullptr) return;
+      detail::ignoring_errors([&] {
+        for (auto& step : inner.steps) inner.outer->steps.push_back(std::move(step));
+      });
+    }
+  } const at_exit{traced};
+  traced.outer = std::exchange(detail::this_thread().tracer, &traced);
+  std::forward<Work>(work)();
+  return profile_report(traced);
+}
+
+}  // namespace GPUARRAY_NAMESPACE

@@ -1,0 +1,124 @@
+#pragma once
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <exception>
+#include <mutex>
+
+#include <gpuarray/base/tuning.hpp>
+#include <gpuarray/runtime/allocate.hpp>
+#include <gpuarray/runtime/operation.hpp>
+
+// Work for the copy engines, on contiguous regions. None of it needs a kernel.
+namespace GPUARRAY_NAMESPACE::detail {
+
+/// The two must have one size, and must not overlap.
+inline void copy_contiguous(const region& to, const region& from) {
+  if (to.size() == 0) return;
+  operation work("copy", to.shape, {writing(to), reading(from)}, engine::copy);
+  const storage& target = *to.memory;
+  const storage& source = *from.memory;
+  if (target.kind == memory_kind::device && source.kind == memory_kind::device &&
+      target.device != source.device) {
+    backend::copy_between_devices(work.launch(), to.data(), target.device, from.data(),
+                                  source.device, to.nbytes());
+  } else {
+    backend::copy(work.launch(), to.data(), from.data(), to.nbytes());
+  }
+}
+
+inline void zero_fresh(const region& fresh) {
+  if (fresh.size() == 0) return;
+  if (fresh.memory->kind == memory_kind::device || this_thread().recorder != nullptr) {
+    operation work("zeros", fresh.shape, {writing(fresh)});
+    backend::fill_bytes(work.launch(), fresh.data(), 0, fresh.nbytes());
+  } else {
+    // The host usually fills such memory next, so its pages should not start on the device.
+    admit_host(*fresh.memory);
+    std::memset(fresh.data(), 0, fresh.nbytes());
+  }
+}
+
+/// Runs `work` on this thread and up to `threads - 1` others, and rethrows a failure of any.
+/// It uses POSIX threads because <thread> is slow to compile.
+template <class Work>
+void run_on_threads(std::int64_t threads, const Work& work) {
+  std::mutex mutex;
+  std::exception_ptr failure;
+  auto guarded = [&] {
+    try {
+      work();
+    } catch (...) {
+      const std::lock_guard lock(mutex);
+      failure = std::current_exception();
+    }
+  };
+  const auto entry = [](void* task) -> void* {
+    (*static_cast<decltype(guarded)*>(task))();
+    return nullptr;
+  };
+  std::vector<pthread_t> started;
+  started.reserve(threads);
+  for (pthread_t thread; --threads > 0 && pthread_create(&thread, nullptr, entry, &guarded) == 0;) {
+    started.push_back(thread);
+  }
+  guarded();
+  for (const pthread_t thread : started) pthread_join(thread, nullptr);
+  if (failure) std::rethrow_exception(failure);
+}
+
+/// CUDA stages ordinary host memory on one thread, at a fraction of what the bus can carry. Here
+/// several threads each pass chunks through a pinned slot of their own.
+inline void copy_staged(const backend::queue& on, std::byte* to, const std::byte* from,
+                        std::int64_t bytes, bool to_device) {
+  const std::int64_t slot_bytes = tuning::staging_slot_bytes;
+  std::int64_t threads = sysconf(_SC_NPROCESSORS_ONLN);
+  if (threads < 1 || threads > tuning::staging_threads) threads = tuning::staging_threads;
+  const pinned_slot slots(threads * slot_bytes);
+  std::atomic<std::int64_t> next_slot{0};
+  std::atomic<std::int64_t> next_chunk{0};
+  run_on_threads(threads, [&] {
+    backend::set_device(on.device);
+    std::byte* slot = slots.data() + next_slot.fetch_add(slot_bytes);
+    for (std::int64_t at = 0; (at = next_chunk.fetch_add(slot_bytes)) < bytes;) {
+      const std::int64_t size = bytes - at < slot_bytes ? bytes - at : slot_bytes;
+      if (to_device) std::memcpy(slot, from + at, size);
+      backend::copy(on, to_device ? to + at : slot, to_device ? slot : from + at, size);
+      backend::event(on.stream).synchronize();
+      if (!to_device) std::memcpy(to + at, slot, size);
+    }
+  });
+}
+
+inline void transfer(const char* call, const use& device_side, void* to, const void* from) {
+  forbid_recording(call);
+  const region& elements = *device_side.elements;
+  if (elements.size() == 0) return;
+  const operation work(call, elements.shape, {device_side}, engine::copy);
+  const bool to_device = device_side.writes;
+  if (backend::stages_transfers && elements.nbytes() >= tuning::staging_min_bytes &&
+      elements.memory->kind == memory_kind::device &&
+      !backend::inspect(to_device ? from : to).on_device) {
+    copy_staged(work.queue(), static_cast<std::byte*>(to), static_cast<const std::byte*>(from),
+                elements.nbytes(), to_device);
+  } else {
+    backend::copy(work.queue(), to, from, elements.nbytes());
+    backend::synchronize(work.queue().stream);
+  }
+}
+
+/// Both return when the copy is complete.
+inline void upload(const char* call, const region& to, const void* host) {
+  transfer(call, writing(to), to.data(), host);
+}
+
+inline void download(const char* call, void* host, const region& from) {
+  transfer(call, reading(from), host, from.data());
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail

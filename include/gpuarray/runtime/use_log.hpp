@@ -1,0 +1,122 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include <gpuarray/base/overlap.hpp>
+#include <gpuarray/runtime/lane.hpp>
+
+namespace GPUARRAY_NAMESPACE::detail {
+
+using stretch_list = std::vector<std::shared_ptr<stretch>>;
+
+/// Which streams may still be using which bytes of one allocation.
+class use_log {
+ public:
+  /// Makes `on` wait for the uses on other streams that this one conflicts with.
+  void order(const lane& on, const byte_range& bytes, bool writes) {
+    if (is_only_on(on)) return;
+    const std::lock_guard lock(mutex_);
+    forget_finished();
+    for (const entry& old : entries_) {
+      if (old.work->stream_id() != on.stream_id() && (writes || old.writes) &&
+          old.bytes.meets(bytes)) {
+        old.work->close().order_before(on.stream());
+      }
+    }
+    summarise();
+  }
+
+  /// Notes a use that `order` has allowed and `on` has been given.
+  void note(lane& on, const byte_range& bytes, bool writes) {
+    const std::lock_guard lock(mutex_);
+    // Taken under the lock, it also holds every use that other threads noted on this stream.
+    const std::shared_ptr<stretch>& work = on.work_so_far();
+    for (const entry& old : entries_) {
+      if (old.work == work && old.bytes.covers(bytes) && (old.writes || !writes)) return;
+    }
+    std::erase_if(entries_, [&](const entry& old) {
+      const bool same_stream = old.work->stream_id() == on.stream_id();
+      return bytes.covers(old.bytes) && (writes || (same_stream && !old.writes));
+    });
+    entries_.push_back({work, bytes, writes});
+    if (entries_.size() > capacity) compact();
+    summarise();
+  }
+
+  /// Whether `on` follows every use without waiting.
+  [[nodiscard]] bool is_only_on(const lane& on) const {
+    const std::uint64_t only = only_stream_.load(std::memory_order_acquire);
+    return only == on.stream_id() || only == no_stream;
+  }
+
+  /// The unfinished work, closed so that it can be waited for.
+  stretch_list pending() {
+    const std::lock_guard lock(mutex_);
+    forget_finished();
+    stretch_list list;
+    for (const entry& old : entries_) {
+      old.work->close();
+      list.push_back(old.work);
+    }
+    return list;
+  }
+
+ private:
+  struct entry {
+    std::shared_ptr<stretch> work;
+    byte_range bytes;
+    bool writes;
+  };
+
+  static constexpr std::size_t capacity = 16;
+  static constexpr std::uint64_t no_stream = UINT64_MAX;
+  static constexpr std::uint64_t several_streams = UINT64_MAX - 1;
+
+  void forget_finished() {
+    std::erase_if(entries_, [](const entry& old) { return old.work->is_finished(); });
+  }
+
+  /// Merges the nearest two entries of one stream into the later, until the rest fit. Nearness
+  /// keeps the slices of different streams apart for as long as it can.
+  void compact() {
+    forget_finished();
+    while (entries_.size() > capacity) {
+      entry* early = nullptr;
+      entry* late = nullptr;
+      std::intptr_t nearest = INTPTR_MAX;
+      for (entry& b : entries_) {
+        for (entry* a = entries_.data(); a != &b; ++a) {
+          const std::intptr_t distance = magnitude(b.bytes.begin - a->bytes.begin);
+          if (a->work->stream_id() != b.work->stream_id() || distance >= nearest) continue;
+          nearest = distance;
+          early = a;
+          late = &b;
+        }
+      }
+      if (early == nullptr) return;
+      if (early->bytes.begin < late->bytes.begin) late->bytes.begin = early->bytes.begin;
+      if (early->bytes.end > late->bytes.end) late->bytes.end = early->bytes.end;
+      late->writes = late->writes || early->writes;
+      entries_.erase(entries_.begin() + (early - entries_.data()));
+    }
+  }
+
+  void summarise() {
+    std::uint64_t only = entries_.empty() ? no_stream : entries_.front().work->stream_id();
+    for (const entry& old : entries_) {
+      if (old.work->stream_id() != only) only = several_streams;
+    }
+    only_stream_.store(only, std::memory_order_release);
+  }
+
+  std::mutex mutex_;
+  std::vector<entry> entries_;  // oldest first
+  std::atomic<std::uint64_t> only_stream_{no_stream};
+};
+
+}  // namespace GPUARRAY_NAMESPACE::detail
