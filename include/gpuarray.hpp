@@ -1,0 +1,4 @@
+#pragma once
+
+#include <gpuarray/core.hpp>
+#include <gpuarray/io/load.hpp>

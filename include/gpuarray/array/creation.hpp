@@ -1,0 +1,162 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+
+#include <gpuarray/array/rearrange.hpp>
+
+namespace GPUARRAY_NAMESPACE {
+
+/// Uninitialised.
+template <element T>
+[[nodiscard]] device_array<T> empty(const dims& shape) {
+  return {detail::uninitialized{"empty"}, shape};
+}
+
+template <element T>
+[[nodiscard]] device_array<T> zeros(const dims& shape) {
+  device_array<T> result(detail::uninitialized{"zeros"}, shape);
+  detail::zero_fresh(region_of(result));
+  return result;
+}
+
+namespace detail {
+
+template <class T, class E>
+device_array<T> filled(const char* call, const dims& shape, const E& e) {
+  device_array<T> result(uninitialized{call}, shape);
+  assign<T, false>(call, region_of(result), e);
+  return result;
+}
+
+/// `start + i * step`. Integers are exact; floating values are worked out in double.
+template <class T, class Wide>
+struct progression {
+  static constexpr const char* name = "arange";
+  static constexpr bool pure = true;
+  template <class Index>
+  using signature = types<T, Index>;
+
+  Wide start;
+  Wide step;
+  std::int64_t exact_at = -1;  // an index whose value must not suffer from rounding
+  Wide exact_value = 0;
+
+  GPUARRAY_DEVICE T operator()(std::int64_t i) const {
+    using arithmetic::wrapping;
+    const auto value =
+        static_cast<Wide>(wrapping(start) + wrapping(static_cast<Wide>(i)) * wrapping(step));
+    if constexpr (std::is_integral_v<Wide>) {
+      return convert<T>(value);
+    } else {
+      const Wide exact = i == exact_at ? exact_value : value;
+      return convert<T>(std::is_integral_v<T> ? std::floor(exact) : exact);
+    }
+  }
+};
+
+template <class T, class Wide>
+device_array<T> counted(const char* call, std::int64_t count, const progression<T, Wide>& rule) {
+  return filled<T>(call, count, detail::apply(rule, positions(count)));
+}
+
+inline std::int64_t steps_between(double start, double stop, double step) {
+  const double count = std::ceil((stop - start) / step);
+  if (std::isnan(count) || count >= 0x1p63) {
+    throw value_error(
+        message("arange: cannot count the steps of ", step, " from ", start, " to ", stop));
+  }
+  return count > 0 ? static_cast<std::int64_t>(count) : 0;
+}
+
+/// Unsigned, because the distance may not fit in 64 signed bits.
+template <class Start, class Stop>
+std::int64_t steps_between(Start start, Stop stop, std::int64_t step) {
+  const auto bits = [](auto value) { return convert<std::uint64_t>(value); };
+  // Unary plus turns bool and char into the integers that cmp_less takes.
+  if (step > 0 ? !std::cmp_less(+start, +stop) : !std::cmp_less(+stop, +start)) return 0;
+  const std::uint64_t distance = step > 0 ? bits(stop) - bits(start) : bits(start) - bits(stop);
+  return to_index((distance - 1) / (step > 0 ? bits(step) : 0 - bits(step)) + 1);
+}
+
+}  // namespace detail
+
+template <element T, detail::scalar Number>
+[[nodiscard]] device_array<T> full(const dims& shape, Number value) {
+  return detail::filled<T>("full", shape, value);
+}
+
+template <element T>
+[[nodiscard]] device_array<T> ones(const dims& shape) {
+  return detail::filled<T>("ones", shape, 1);
+}
+
+template <operand E>
+[[nodiscard]] auto empty_like(const E& e) {
+  return empty<detail::value_t<E>>(e.shape());
+}
+
+template <operand E>
+[[nodiscard]] auto zeros_like(const E& e) {
+  return zeros<detail::value_t<E>>(e.shape());
+}
+
+template <operand E>
+[[nodiscard]] auto ones_like(const E& e) {
+  return ones<detail::value_t<E>>(e.shape());
+}
+
+template <operand E, detail::scalar Number>
+[[nodiscard]] auto full_like(const E& e, Number value) {
+  return full<detail::value_t<E>>(e.shape(), value);
+}
+
+/// `start`, `start + step` and so on, short of `stop`.
+template <element T, detail::scalar Start, detail::scalar Stop, detail::scalar Step = int>
+[[nodiscard]] device_array<T> arange(Start start, Stop stop, Step step = 1) {
+  using detail::convert;
+  constexpr bool exact =
+      std::is_integral_v<Start> && std::is_integral_v<Stop> && std::is_integral_v<Step>;
+  using wide = std::conditional_t<exact, std::int64_t, double>;
+  detail::check_assignable<std::conditional_t<exact, bool, double>, T>();
+  const detail::progression<T, wide> rule{convert<wide>(start), convert<wide>(step)};
+  if (rule.step == 0) throw value_error("arange: the step cannot be zero");
+  if constexpr (exact) {
+    return detail::counted("arange", detail::steps_between(start, stop, rule.step), rule);
+  } else {
+    return detail::counted(
+        "arange", detail::steps_between(rule.start, convert<double>(stop), rule.step), rule);
+  }
+}
+
+template <element T, detail::scalar Stop>
+[[nodiscard]] device_array<T> arange(Stop stop) {
+  return arange<T>(0, stop);
+}
+
+/// `count` evenly spaced values, both ends included. Integer types round down.
+template <element T>
+[[nodiscard]] device_array<T> linspace(double start, double stop, std::int64_t count = 50) {
+  if (count < 0) throw value_error(detail::message("linspace: the count ", count, " is negative"));
+  const double step = count > 1 ? (stop - start) / static_cast<double>(count - 1) : 0;
+  return detail::counted(
+      "linspace", count,
+      detail::progression<T, double>{start, step, count > 1 ? count - 1 : -1, stop});
+}
+
+/// Ones on diagonal `offset`, and zeros elsewhere.
+template <element T>
+[[nodiscard]] device_array<T> eye(std::int64_t rows, std::int64_t cols, std::int64_t offset = 0) {
+  device_array<T> result(detail::uninitialized{"eye"}, {rows, cols});
+  detail::zero_fresh(region_of(result));
+  diagonal(result, offset) = 1;
+  return result;
+}
+
+template <element T>
+[[nodiscard]] device_array<T> eye(std::int64_t n) {
+  return eye<T>(n, n);
+}
+
+}  // namespace GPUARRAY_NAMESPACE

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <charconv>
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include <gpuarray/base/element.hpp>
+
+// Numbers as NumPy prints them, whatever the locale.
+namespace GPUARRAY_NAMESPACE::detail {
+
+/// A finite number as `whole.fraction`, times ten to the `exponent`.
+struct decimal {
+  std::string whole;
+  std::string fraction;
+  int exponent = 0;
+};
+
+/// The fewest digits that read back as `value`, but at most `most` of them after the point.
+template <class T>
+decimal shortest_decimal(T value, bool scientific, int most) {
+  const auto format = scientific ? std::chars_format::scientific : std::chars_format::fixed;
+  char buffer[64];
+  char* end = buffer;
+  for (int digits = 0; digits <= most; ++digits) {
+    end = std::to_chars(buffer, buffer + sizeof buffer, convert<double>(value), format, digits).ptr;
+    double back = 0;
+    std::from_chars(buffer, end, back);
+    if (convert<T>(back) == value) break;
+  }
+  std::string text(buffer, end);
+  decimal result;
+  if (const auto e = text.find('e'); e != std::string::npos) {
+    result.exponent = std::stoi(text.substr(e + 1));
+    text.resize(e);
+  }
+  const auto point = text.find('.');
+  result.whole = text.substr(0, point);
+  if (point != std::string::npos) result.fraction = text.substr(point + 1);
+  result.fraction.resize(result.fraction.find_last_not_of('0') + 1);
+  return result;
+}
+
+inline std::string pad_left(const std::string& text, std::size_t width, char filler = ' ') {
+  return std::string(width > text.size() ? width - text.size() : 0, filler) + text;
+}
+
+inline std::string exponent_text(int exponent, std::size_t digits) {
+  return (exponent < 0 ? "e-" : "e+") + pad_left(std::to_string(std::abs(exponent)), digits, '0');
+}
+
+inline std::string special_text(double value) {
+  if (std::isnan(value)) return "nan";
+  return value < 0 ? "-inf" : "inf";
+}
+
+/// From here on, positional notation would show digits that the type does not have.
+template <class T>
+inline constexpr double positional_limit = sizeof(T) == 2 ? 1e3 : (sizeof(T) == 4 ? 1e6 : 1e8);
+
+/// A number on its own.
+template <class T>
+std::string scalar_text(T value) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return value ? "True" : "False";
+  } else if constexpr (std::is_integral_v<T>) {
+    return std::to_string(value);
+  } else {
+    const double size = std::fabs(convert<double>(value));
+    if (!std::isfinite(size)) return special_text(convert<double>(value));
+    const bool scientific =
+        size != 0 && (size < 1e-4 || size >= (sizeof(T) == 8 ? 1e16 : positional_limit<T>));
+    const auto [whole, fraction, exponent] = shortest_decimal(value, scientific, 21);
+    if (!scientific) return whole + "." + (fraction.empty() ? "0" : fraction);
+    return whole + (fraction.empty() ? "" : "." + fraction) + exponent_text(exponent, 2);
+  }
+}
+
+template <class T>
+bool needs_scientific(const std::vector<T>& values) {
+  double smallest = highest<double>;
+  double largest = 0;
+  for (const T value : values) {
+    const double size = std::fabs(convert<double>(value));
+    if (size == 0 || !std::isfinite(size)) continue;
+    smallest = std::fmin(smallest, size);
+    largest = std::fmax(largest, size);
+  }
+  return largest >= positional_limit<T> || convert<T>(smallest) < convert<T>(1e-4) ||
+         convert<T>(largest / smallest) > 1000;
+}
+
+/// Floating numbers in one notation, with as many places after the point in each.
+template <class T>
+std::vector<std::string> floating_texts(const std::vector<T>& values) {
+  constexpr int precision = 8;
+  const bool scientific = needs_scientific(values);
+  std::vector<decimal> decimals;
+  std::size_t places = 0;
+  std::size_t exponent_digits = 2;
+  for (const T value : values) {
+    const bool finite = std::isfinite(convert<double>(value));
+    decimals.push_back(finite ? shortest_decimal(value, scientific, precision) : decimal{});
+    if (decimals.back().fraction.size() > places) places = decimals.back().fraction.size();
+    if (std::abs(decimals.back().exponent) >= 100) exponent_digits = 3;
+  }
+  std::vector<std::string> texts;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    auto& [whole, fraction, exponent] = decimals[i];
+    fraction.resize(places, scientific ? '0' : ' ');
+    texts.push_back(whole.empty() ? special_text(convert<double>(values[i]))
+                                  : whole + "." + fraction);
+    if (scientific && !whole.empty()) texts.back() += exponent_text(exponent, exponent_digits);
+  }
+  return texts;
+}
+
+/// The elements of an array, all of one width.
+template <class T>
+std::vector<std::string> aligned_texts(const std::vector<T>& values) {
+  std::vector<std::string> texts;
+  if constexpr (is_floating<T>) {
+    texts = floating_texts(values);
+  } else {
+    for (const T value : values) texts.push_back(scalar_text(value));
+  }
+  std::size_t width = std::is_same_v<T, bool> ? scalar_text(false).size() : 0;
+  for (const std::string& text : texts) width = text.size() > width ? text.size() : width;
+  for (std::string& text : texts) text = pad_left(text, width);
+  return texts;
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail

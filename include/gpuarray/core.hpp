@@ -1,0 +1,12 @@
+#pragma once
+
+// Everything that needs no CUB, Thrust or file code: the quick header to compile.
+#include <gpuarray/array/borrow.hpp>
+#include <gpuarray/array/creation.hpp>
+#include <gpuarray/array/print.hpp>
+#include <gpuarray/array/transfers.hpp>
+#include <gpuarray/expr/compare.hpp>
+#include <gpuarray/expr/softmax.hpp>
+#include <gpuarray/runtime/graph.hpp>
+#include <gpuarray/runtime/memory.hpp>
+#include <gpuarray/runtime/profile.hpp>

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include <gpuarray/expr/apply.hpp>
+
+namespace GPUARRAY_NAMESPACE {
+namespace detail {
+
+template <class Functor>
+struct user_function {
+  static_assert(std::is_class_v<Functor>,
+                "gpuarray: a function pointer cannot run on the device; pass a functor, or a "
+                "lambda written [=] GPUARRAY_FN (float x) { ... }");
+
+  static constexpr const char* name = "map";
+  static constexpr bool pure = false;
+
+  template <class... Ts>
+  using signature = types<
+      std::remove_cvref_t<decltype(std::declval<const Functor&>()(compute_t<strong_t<Ts>>{}...))>,
+      strong_t<Ts>...>;
+
+  Functor functor;
+
+  template <class... Values>
+  GPUARRAY_DEVICE auto operator()(Values... values) const {
+    return functor(values...);  // gpuarray: if this call is refused, mark the functor GPUARRAY_FN
+  }
+};
+
+}  // namespace detail
+
+/// Applies a functor, or a lambda written `[=] GPUARRAY_FN (float x) { ... }`, to each element of
+/// the broadcast arguments. It is lazy and fuses. `half` and `bfloat16` arrive as `float`.
+template <class Functor, class... Es>
+  requires detail::arguments<Es...>
+auto map(Functor functor, Es&&... es) {
+  return detail::apply(detail::user_function<Functor>{functor}, std::forward<Es>(es)...);
+}
+
+}  // namespace GPUARRAY_NAMESPACE
