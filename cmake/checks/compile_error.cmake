@@ -12,6 +12,7 @@ set(ENV{LC_ALL} C)
 execute_process(COMMAND ${command} "${source}"
                 RESULT_VARIABLE failed OUTPUT_VARIABLE output ERROR_VARIABLE output)
 message("${output}")
+string(REPLACE "${source}" "" output "${output}")  # Its name may hold the text too.
 string(FIND "${output}" "${text}" position)
 string(REGEX MATCHALL ": (fatal )?error[^ ]*:" errors "${output}")
 list(LENGTH errors count)

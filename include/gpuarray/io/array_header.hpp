@@ -1,0 +1,86 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+
+#include <gpuarray/base/dims.hpp>
+#include <gpuarray/base/element.hpp>
+#include <gpuarray/base/errors.hpp>
+
+namespace GPUARRAY_NAMESPACE::detail {
+
+/// How a file encodes one element, in NumPy's terms.
+struct stored_type {
+  char kind;  // 'b'ool, 'i'nt, 'u'int or 'f'loat
+  int size;
+  std::endian byte_order;
+
+  template <element T>
+  [[nodiscard]] constexpr bool is() const {
+    constexpr char integer_kind = std::is_signed_v<T> ? 'i' : 'u';
+    constexpr char number_kind = is_floating<T> ? 'f' : integer_kind;
+    return kind == (std::is_same_v<T, bool> ? 'b' : number_kind) && size == int{sizeof(T)};
+  }
+
+  /// Calls `action(T{})` for the element type T that this is. False if it is none.
+  template <class Action>
+  bool visit(Action action) const {  // NOLINT(modernize-use-nodiscard): few callers can fail
+    return visit_among<bool, std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t,
+                       std::uint16_t, std::uint32_t, std::uint64_t, half, float, double>(action);
+  }
+
+  /// NumPy's name, also for the types that no array can hold.
+  [[nodiscard]] std::string name() const {
+    const std::int64_t bits = std::int64_t{size} * 8;
+    switch (kind) {
+      case 'b':
+        return size == 1 ? "bool" : message("bool", bits);
+      case 'i':
+        return message("int", bits);
+      case 'u':
+        return message("uint", bits);
+      case 'f':
+        return message("float", bits);
+      case 'c':
+        return message("complex", bits);
+      case 'S':
+      case 'U':
+        return "string";
+      case 'O':
+        return "object (a Python pickle)";
+      case 'M':
+        return "datetime64";
+      case 'm':
+        return "timedelta64";
+      case 'V':
+        return "void";
+      default:
+        return "unknown";
+    }
+  }
+
+ private:
+  template <class... Types, class Action>
+  bool visit_among(Action& action) const {
+    return ((is<Types>() && (action(Types{}), true)) || ...);
+  }
+};
+
+/// What any format says about the elements that follow its header.
+struct array_header {
+  stored_type type{};
+  dims shape;
+  bool column_major = false;
+  bool ends_file = false;  // Whether anything after the elements is a sign of damage.
+};
+
+inline void add_extent(dims& shape, std::int64_t extent) {
+  if (shape.size() == max_rank) {
+    throw io_error(message("the array has more than ", max_rank, " axes"));
+  }
+  shape.push_back(extent);
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail

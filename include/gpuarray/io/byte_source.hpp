@@ -1,0 +1,52 @@
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include <gpuarray/base/errors.hpp>
+
+// Code under io/ throws the bare reason; the public call adds its own name and the path.
+namespace GPUARRAY_NAMESPACE::detail {
+
+/// Bytes that can be read once, in order.
+class byte_source {
+ public:
+  byte_source() = default;
+  byte_source(const byte_source&) = delete;
+  byte_source& operator=(const byte_source&) = delete;
+  virtual ~byte_source() = default;
+
+  /// Returns how much of `buffer` it filled, which is less than all only at the end.
+  virtual std::size_t read(std::span<std::byte> buffer) = 0;
+
+  /// How many bytes are left, if that is certain without reading them.
+  [[nodiscard]] virtual std::optional<std::int64_t> remaining() const { return std::nullopt; }
+
+  /// Throws if what has been read turns out to be damaged.
+  virtual void verify() {}
+};
+
+/// `part` names what is being read, for the error message.
+inline void read_exactly(byte_source& source, std::span<std::byte> buffer, const char* part) {
+  if (source.read(buffer) < buffer.size()) {
+    throw io_error(message("the file is truncated: it ends inside ", part));
+  }
+}
+
+/// An unsigned number of up to four bytes.
+inline std::uint32_t read_unsigned(byte_source& source, std::size_t size, std::endian byte_order,
+                                   const char* part) {
+  std::byte bytes[4];
+  read_exactly(source, {bytes, size}, part);
+  std::uint32_t value = 0;
+  for (std::size_t i = 0; i < size; ++i) {
+    const std::size_t at = byte_order == std::endian::big ? i : size - 1 - i;
+    value = value << 8 | std::to_integer<std::uint32_t>(bytes[at]);
+  }
+  return value;
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <type_traits>
+
+#include <gpuarray/base/element.hpp>
+#include <gpuarray/io/array_header.hpp>
+#include <gpuarray/io/byte_source.hpp>
+
+// From a file's elements to the caller's type, on the host.
+namespace GPUARRAY_NAMESPACE::detail {
+
+template <class Stored>
+Stored decode_element(const std::byte* bytes, bool swapped) {
+  if constexpr (std::is_same_v<Stored, bool>) {
+    return *bytes != std::byte{0};
+  } else {
+    std::byte native[sizeof(Stored)];
+    std::memcpy(native, bytes, sizeof native);
+    if (swapped) std::reverse(native, native + sizeof native);
+    return std::bit_cast<Stored>(native);
+  }
+}
+
+/// Whether every value of the integer type Stored is also one of T.
+template <class Stored, class T>
+inline constexpr bool always_fits = std::is_same_v<Stored, T> || std::is_same_v<Stored, bool> ||
+                                    (sizeof(T) > sizeof(Stored) &&
+                                     (!std::is_unsigned_v<T> || std::is_unsigned_v<Stored>));
+
+/// Floating values round, and integers must stay as they are.
+template <class T, class Stored>
+T convert_stored(Stored value) {
+  const T result = convert<T>(value);
+  if constexpr (!is_floating<Stored> && !always_fits<Stored, T>) {
+    // A long double holds any 64-bit integer.
+    if (static_cast<long double>(result) != static_cast<long double>(value)) {
+      throw io_error(message("the ", dtype_name<Stored>(), " value ", value, " would change in ",
+                             dtype_name<T>()));
+    }
+  }
+  return result;
+}
+
+template <class T>
+void check_convertible(const stored_type& type) {
+  if (type.kind == 'f' && !is_floating<T>) {
+    throw io_error(message("the file holds ", type.name(), ", which does not convert to ",
+                           dtype_name<T>(), ": load a floating type and use astype"));
+  }
+}
+
+/// Fills `values` with the next elements. The type has passed check_convertible.
+template <class T>
+void read_elements(byte_source& source, const stored_type& type, std::span<T> values) {
+  const bool swapped = type.size > 1 && type.byte_order != std::endian::native;
+  type.visit([&]<class Stored>(Stored) {
+    if constexpr (is_floating<T> || !is_floating<Stored>) {
+      constexpr std::size_t block_size = 4096;
+      std::byte block[block_size * sizeof(Stored)];
+      for (std::span<T> rest = values; !rest.empty();) {
+        const std::size_t count = std::min(rest.size(), block_size);
+        read_exactly(source, {block, count * sizeof(Stored)}, "the elements");
+        for (std::size_t i = 0; i < count; ++i) {
+          rest[i] = convert_stored<T>(decode_element<Stored>(&block[i * sizeof(Stored)], swapped));
+        }
+        rest = rest.subspan(count);
+      }
+    }
+  });
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail

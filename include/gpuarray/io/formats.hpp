@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+
+#include <gpuarray/io/array_header.hpp>
+#include <gpuarray/io/byte_source.hpp>
+#include <gpuarray/io/file_source.hpp>
+#include <gpuarray/io/gzip_source.hpp>
+#include <gpuarray/io/idx.hpp>
+#include <gpuarray/io/npy.hpp>
+
+// Tells files apart by their content.
+namespace GPUARRAY_NAMESPACE::detail {
+
+inline std::unique_ptr<byte_source> open_decompressed(const std::filesystem::path& path) {
+  auto file = std::make_unique<file_source>(path);
+  if (file->peek() == gzip_first_byte) return gunzip(std::move(file));
+  return file;
+}
+
+inline array_header read_any_header(byte_source& source) {
+  std::string start;
+  const auto read_up_to = [&](std::size_t size) {
+    const std::size_t known = start.size();
+    start.resize(size);
+    start.resize(known + source.read(std::as_writable_bytes(std::span(start).subspan(known))));
+  };
+  read_up_to(idx_magic.size());
+  if (start == idx_magic) return read_idx_header(source);
+  read_up_to(npy_magic.size());
+  if (start == npy_magic) return read_npy_header(source);
+
+  if (start.empty()) throw io_error("the file is empty");
+  if (start.starts_with("PK")) throw io_error("the file is a ZIP archive (.npz?), not one array");
+  throw io_error("the file is neither .npy nor IDX");
+}
+
+/// The header of an array that can exist, and that is all there if the source can tell.
+inline array_header read_checked_header(byte_source& source) {
+  const array_header header = read_any_header(source);
+  if (!header.type.visit([](auto /*supported*/) {})) {
+    throw io_error(message("elements of type ", header.type.name(), " are not supported"));
+  }
+
+  std::int64_t bound = sizeof(double);  // Any element type may be asked for.
+  for (const std::int64_t extent : header.shape) {
+    if (__builtin_mul_overflow(bound, std::max<std::int64_t>(extent, 1), &bound)) {
+      throw io_error(message("the size of shape ", header.shape, " overflows 64 bits"));
+    }
+  }
+
+  const std::int64_t needed = header.shape.product() * header.type.size;
+  if (const auto present = source.remaining(); present && *present < needed) {
+    throw io_error(message("the file is truncated: ", header.type.name(), " of shape ",
+                           header.shape, " takes ", needed, " bytes, but only ", *present,
+                           " follow the header"));
+  }
+  return header;
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail
