@@ -32,7 +32,7 @@ class printer {
                     count * elements_.itemsize);
       next += count;
     }
-    backend::synchronize(work.queue().stream);
+    wait_for(work.queue().stream);
     return std::vector<T>(values, next);
   }
 

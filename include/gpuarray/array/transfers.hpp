@@ -22,7 +22,7 @@ auto read_item(const E& e) {
     download("item", slot.data(), region_of(e));
   } else {
     assign<T, false>("item", {{layout::row_major(e.shape()), slot.data(), sizeof(T)}, nullptr}, e);
-    backend::synchronize(current_lane().stream());
+    wait_for(current_lane().stream());
   }
   return *reinterpret_cast<const T*>(slot.data());
 }

@@ -6,6 +6,7 @@
 #ifdef GPUARRAY_BACKEND_CUDA
 #include <gpuarray/backend/cuda/device.hpp>
 #include <gpuarray/backend/cuda/graph.hpp>
+#include <gpuarray/backend/cuda/latch.hpp>
 #include <gpuarray/backend/cuda/memory.hpp>
 #include <gpuarray/backend/cuda/stream.hpp>
 #ifdef __CUDACC__
@@ -20,6 +21,7 @@
 #include <gpuarray/backend/cpu/elementwise.hpp>
 #include <gpuarray/backend/cpu/fused_rows.hpp>
 #include <gpuarray/backend/cpu/graph.hpp>
+#include <gpuarray/backend/cpu/latch.hpp>
 #include <gpuarray/backend/cpu/memory.hpp>
 #include <gpuarray/backend/cpu/reduce.hpp>
 #include <gpuarray/backend/cpu/stream.hpp>

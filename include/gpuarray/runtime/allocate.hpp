@@ -4,7 +4,7 @@
 #include <cstring>
 #include <memory>
 
-#include <gpuarray/runtime/observers.hpp>
+#include <gpuarray/runtime/deferred.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
 

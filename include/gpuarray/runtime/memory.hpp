@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <gpuarray/runtime/pools.hpp>
+#include <gpuarray/runtime/deferred.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 
@@ -26,7 +26,9 @@ inline void reset_peak_memory() { detail::ledger().peak = detail::ledger().in_us
 /// Waits for the devices, and gives back cached memory, workspaces and library handles.
 inline void trim_memory() {
   detail::forbid_recording("trim_memory");
+  detail::deferred().trim();
   detail::pools().trim();
+  detail::after_waiting();
 }
 
 namespace detail {

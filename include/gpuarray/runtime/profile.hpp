@@ -87,7 +87,9 @@ profile_report profile(Work&& work) {
   } const at_exit{traced};
   traced.outer = std::exchange(detail::this_thread().tracer, &traced);
   std::forward<Work>(work)();
-  return profile_report(traced);
+  profile_report report(traced);
+  detail::after_waiting();
+  return report;
 }
 
 }  // namespace GPUARRAY_NAMESPACE

@@ -14,9 +14,10 @@ inline void hand_to_host(const region& elements) {
   if (memory.kind == memory_kind::managed && !memory.on_host.exchange(true)) {
     const operation work("host", elements.shape, {writing(elements)}, engine::copy);
     memory.prefetch(current_lane(), backend::host);
-    backend::synchronize(work.queue().stream);
+    wait_for(work.queue().stream);
   } else {
     memory.wait_on_host();
+    after_waiting();
   }
   admit_host(memory);
 }

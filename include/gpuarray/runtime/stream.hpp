@@ -3,7 +3,7 @@
 #include <memory>
 #include <type_traits>
 
-#include <gpuarray/runtime/observers.hpp>
+#include <gpuarray/runtime/deferred.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 
@@ -25,7 +25,7 @@ class stream {
   void synchronize() const {
     detail::forbid_recording("synchronize");
     const device_scope on_its_device(device_);
-    detail::backend::synchronize(native_);
+    detail::wait_for(native_);
   }
 
   friend bool operator==(const stream& a, const stream& b) {
@@ -84,6 +84,7 @@ class stream_scope {
 inline void synchronize() {
   detail::forbid_recording("synchronize");
   detail::backend::synchronize_device();
+  detail::after_waiting();
 }
 
 }  // namespace GPUARRAY_NAMESPACE

@@ -106,9 +106,10 @@ inline void transfer(const char* call, const use& device_side, void* to, const v
       !backend::inspect(to_device ? from : to).on_device) {
     copy_staged(work.queue(), static_cast<std::byte*>(to), static_cast<const std::byte*>(from),
                 elements.nbytes(), to_device);
+    after_waiting();
   } else {
     backend::copy(work.queue(), to, from, elements.nbytes());
-    backend::synchronize(work.queue().stream);
+    wait_for(work.queue().stream);
   }
 }
 
