@@ -18,5 +18,5 @@ else()
   find_package(gpuarray 0.1 REQUIRED)
 endif()
 
-add_executable(app app.cu)
+add_executable(app app.cu input.cpp)
 target_link_libraries(app PRIVATE gpuarray::gpuarray)

@@ -59,7 +59,7 @@ expect output 104
 if without_zlib/app input.gz >output; then fail "gzip was read without zlib"; fi
 expect output zlib
 
-c++ -std=c++20 -I"$root/include" -x c++ "$here/app.cu" -lz -o without_cmake
+c++ -std=c++20 -I"$root/include" -x c++ "$here/app.cu" "$here/input.cpp" -lz -o without_cmake
 check_cpu_program ./without_cmake
 c++ -std=c++20 -I"$root/include" -x c++ "$root/examples/vector_add.cu" -o without_libraries
 

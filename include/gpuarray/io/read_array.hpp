@@ -28,7 +28,8 @@ device_array<T> upload_in_chunks(const dims& shape, Fill fill) {
   for (std::int64_t first = 0; first < size; first += file_chunk) {
     const std::span<T> chunk(buffer.get(), std::min(size - first, file_chunk));
     fill(chunk);
-    result.reshape(size)(slice(first, first + std::ssize(chunk))).copy_from(chunk);
+    const layout part{.shape = chunk.size(), .strides = 1, .offset = first};
+    upload("load", region_of(result).with(part), chunk.data());
   }
   return result;
 }
