@@ -7,6 +7,8 @@
 #include <gpuarray/array/transfers.hpp>
 #include <gpuarray/expr/compare.hpp>
 #include <gpuarray/expr/softmax.hpp>
+#include <gpuarray/ops/linear_algebra.hpp>
+#include <gpuarray/runtime/devices.hpp>
 #include <gpuarray/runtime/graph.hpp>
 #include <gpuarray/runtime/memory.hpp>
 #include <gpuarray/runtime/profile.hpp>

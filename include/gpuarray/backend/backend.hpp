@@ -4,6 +4,8 @@
 
 // The two back ends offer the same functions in `detail::backend`, file for file.
 #ifdef GPUARRAY_BACKEND_CUDA
+#include <gpuarray/backend/cuda/blas.hpp>
+#include <gpuarray/backend/cuda/describe.hpp>
 #include <gpuarray/backend/cuda/device.hpp>
 #include <gpuarray/backend/cuda/graph.hpp>
 #include <gpuarray/backend/cuda/latch.hpp>
@@ -12,17 +14,21 @@
 #ifdef __CUDACC__
 #include <gpuarray/backend/cuda/elementwise.hpp>
 #include <gpuarray/backend/cuda/fused_rows.hpp>
+#include <gpuarray/backend/cuda/product.hpp>
 #include <gpuarray/backend/cuda/reduce.hpp>
 #else
 #include <gpuarray/backend/cuda/without_kernels.hpp>
 #endif
 #else
+#include <gpuarray/backend/cpu/blas.hpp>
+#include <gpuarray/backend/cpu/describe.hpp>
 #include <gpuarray/backend/cpu/device.hpp>
 #include <gpuarray/backend/cpu/elementwise.hpp>
 #include <gpuarray/backend/cpu/fused_rows.hpp>
 #include <gpuarray/backend/cpu/graph.hpp>
 #include <gpuarray/backend/cpu/latch.hpp>
 #include <gpuarray/backend/cpu/memory.hpp>
+#include <gpuarray/backend/cpu/product.hpp>
 #include <gpuarray/backend/cpu/reduce.hpp>
 #include <gpuarray/backend/cpu/stream.hpp>
 #endif

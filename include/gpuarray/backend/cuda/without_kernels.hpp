@@ -26,6 +26,7 @@ GPUARRAY_NEEDS_CUDA(run_transposed)
 GPUARRAY_NEEDS_CUDA(run_reduction)
 GPUARRAY_NEEDS_CUDA(run_second_stage)
 GPUARRAY_NEEDS_CUDA(run_fused_rows)
+GPUARRAY_NEEDS_CUDA(run_product)
 
 #undef GPUARRAY_NEEDS_CUDA
 
