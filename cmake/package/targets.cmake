@@ -12,7 +12,8 @@ include("${CMAKE_CURRENT_LIST_DIR}/cblas.cmake")
 function(_gpuarray_define_headers include_dir)
   add_library(gpuarray::headers INTERFACE IMPORTED GLOBAL)
   target_include_directories(gpuarray::headers INTERFACE "${include_dir}")
-  target_compile_features(gpuarray::headers INTERFACE cxx_std_20)
+  # The folder that uses it may have no language but CUDA.
+  target_compile_features(gpuarray::headers INTERFACE "$<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>")
 
   set(Threads_FIND_QUIETLY ON)
   find_package(Threads REQUIRED)
