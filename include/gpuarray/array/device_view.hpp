@@ -8,9 +8,6 @@
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
 
-/// Appears in the diagnostic for `named_view = other_view`.
-struct use_assign_to_write_or_rebind_to_repoint;
-
 template <class E>
 concept view = is_view<std::remove_cvref_t<E>>;
 
@@ -70,9 +67,9 @@ class device_view : public detail::handle<std::remove_const_t<T>>,
       requires(read_only ? detail::scalar<E> : !detail::view<E>)
     const device_view& operator=(const E& e) const& { return assign(e); }
 
-    template <detail::view E>
+    template <detail::view E, class Hint = detail::hint::use_assign_to_write_or_rebind_to_repoint>
       requires(!read_only)
-    detail::use_assign_to_write_or_rebind_to_repoint operator=(const E&) const& = delete;
+    void operator=(const E&) const& = delete;
 
     /// A read-only view rebinds.
     device_view& operator=(const device_view& other) & noexcept requires read_only {

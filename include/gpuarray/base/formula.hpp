@@ -173,4 +173,7 @@ struct over_lone_elements {
   }
 };
 
+template <class Formula>
+over_lone_elements(Formula) -> over_lone_elements<Formula>;
+
 }  // namespace GPUARRAY_NAMESPACE::detail

@@ -116,6 +116,8 @@ inline std::int64_t choose_shares(const reduction_plan& plan, std::int64_t steps
 struct fused_rows_plan {
   loop_nest rows;
   loop_nest row;
+  /// Whether neighbouring threads should share a row, or take neighbouring rows.
+  bool along_row = true;
   /// The row's length, or 1 if the outputs have the shape of the reductions.
   std::int64_t output_cols = 0;
 };
@@ -130,7 +132,8 @@ inline std::optional<fused_rows_plan> plan_fused_rows(const dims& shape,
   const std::size_t at = &leader - operands.data();
   const std::int64_t step = magnitude(plan.row.operands[at].strides[0]);
   const std::int64_t row_step = magnitude(plan.rows.operands[at].strides[0]);
-  const int threads = row_step == 0 || step <= row_step ? tuning::fused_max_threads : 1;
+  plan.along_row = row_step == 0 || step <= row_step;
+  const int threads = plan.along_row ? tuning::fused_max_threads : tuning::fused_max_strided_team;
   // The row's offsets are added to those of a piece of `rows`, so each gets half of 32 bits.
   constexpr std::int64_t half_range = std::int64_t{1} << 30;
   if (plan.row.rank() > 1 ||

@@ -72,6 +72,9 @@ class expression : public operand_base<Derived, Element> {
   explicit expression(const dims& shape) : shape_(shape) {}
   friend const dims& shape_of(const expression& of) { return of.shape_; }
 
+  template <class E, class Hint = hint::cannot_write_to_an_expression_call_eval_first>
+  void operator=(const E&) const = delete;
+
  private:
   const dims shape_;
 };
@@ -84,6 +87,8 @@ class mapped : public expression<mapped<Function, Operands...>, typename Functio
 
   mapped(const dims& shape, const Function& function, Operands... operands)
       : mapped::expression(shape), function_(function), operands_{{std::move(operands)}...} {}
+
+  using mapped::expression::operator=;
 
   static const char* name() { return Function::name; }
   [[nodiscard]] const tuple<Operands...>& operands() const { return operands_; }
@@ -112,6 +117,8 @@ class staged : public expression<Derived, Element> {
   static constexpr tree_traits traits{};
 
   staged(const char* name, const dims& shape) : staged::expression(shape), name_(name) {}
+
+  using staged::expression::operator=;
 
   [[nodiscard]] const char* name() const { return name_; }
   [[nodiscard]] node_id id() const { return id_; }

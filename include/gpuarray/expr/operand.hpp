@@ -26,6 +26,13 @@ concept operand = std::is_base_of_v<operand_tag, std::remove_cvref_t<E>>;
 
 namespace detail {
 
+/// Compilers print these names when they refuse a deleted function.
+namespace hint {
+struct call_item_for_the_value_or_use_any_or_all;
+struct cannot_write_to_an_expression_call_eval_first;
+struct use_assign_to_write_or_rebind_to_repoint;
+}  // namespace hint
+
 template <class E>
 using value_t = typename std::remove_cvref_t<E>::value_type;
 
@@ -98,6 +105,9 @@ class operand_base : public operand_tag {
 
   /// The one element. It waits for the device.
   [[nodiscard]] Element item() const { return detail::read_item(self()); }
+
+  template <class Hint = hint::call_item_for_the_value_or_use_any_or_all>
+  explicit operator bool() const = delete;
 
   /// A flat, row-major std::vector. It waits for the device.
   [[nodiscard]] auto to_host() const { return detail::read_all(self()); }

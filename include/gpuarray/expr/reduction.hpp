@@ -76,14 +76,16 @@ class reduction : public staged<reduction<Element, Reducer, Operand, KeepsDims>,
         reducer_(reducer),
         axes_(axes) {}
 
+  using reduction::staged::operator=;
+
   template <inlined Inlined>
   auto lower(lowering& into) const {
     if constexpr (Inlined != (KeepsDims ? inlined::row_reductions : inlined::other_reductions)) {
       return reduction::staged::template lower<Inlined>(into);
     } else {
       const std::size_t first_input = into.inputs.size();
-      const auto formula =
-          operand_.template lower < KeepsDims ? Inlined : inlined::nothing > (into);
+      constexpr inlined inside = KeepsDims ? Inlined : inlined::nothing;
+      const auto formula = operand_.template lower<inside>(into);
       into.reductions.push_back({this->id(), &shape_of(operand_), &shape_of(*this), axes_,
                                  first_input, into.inputs.size()});
       int number = 0;
@@ -97,14 +99,18 @@ class reduction : public staged<reduction<Element, Reducer, Operand, KeepsDims>,
   template <class T>
   void store(const region& target, evaluation& temporaries) const {
     if (target.size() == 0) return;
+    const layout& given = target;
+    const region kept =
+        target.with(KeepsDims ? given : with_new_axes(given, axes_, shape_of(operand_).size()));
     if constexpr (Operand::traits.other_reductions == 1 && !Operand::traits.reduces_twice) {
-      if (try_store<T, inlined::other_reductions>(target, temporaries)) return;
+      if (try_store<T, inlined::other_reductions>(kept, temporaries)) return;
     }
-    try_store<T, inlined::nothing>(target, temporaries);
+    try_store<T, inlined::nothing>(kept, temporaries);
   }
 
  private:
-  /// Declines only if an inlined reduction is broadcast, or too long for one thread.
+  /// `target` keeps the reduced axes. Declines only if an inlined reduction is broadcast, or too
+  /// long for one thread.
   template <class T, inlined Inlined>
   bool try_store(const region& target, evaluation& temporaries) const {
     lowering found{temporaries};
@@ -113,20 +119,25 @@ class reduction : public staged<reduction<Element, Reducer, Operand, KeepsDims>,
     const region* const targets = &target;
     const safe_targets<T> written(&targets, found.inputs, may_overlap);
     launch_operands operands = written.operands();
-    std::vector<walk> walks = operands.walks_over(shape);
-    if (!KeepsDims) walks[0].strides = interleave(written[0].strides, axes_, shape.size(), 0);
-
-    reduction_plan plan;
-    if constexpr (Inlined == inlined::nothing) {
-      plan = plan_reduction(shape, walks, axes_, {}, Reducer::reports_index);
-    } else {
+    const auto launch = [&](reduction_plan plan) {
+      launch_reduction<T>(this->name(), shape, formula, reducer_, std::move(plan),
+                          std::move(operands));
+    };
+    if constexpr (Inlined == inlined::other_reductions) {
       const lowering::reduction& inner = found.reductions.front();
       if (*inner.shape != shape || temporaries.find(inner.id) != nullptr) return false;
-      plan = plan_nested_reduction(found, std::move(walks), axes_, Reducer::reports_index);
+      auto plan =
+          plan_nested_reduction(found, operands.walks_over(shape), axes_, Reducer::reports_index);
       if (plan.nested.rank() != 1 || plan.nested.size() > tuning::nested_max_extent) return false;
+      launch(std::move(plan));
+    } else if (target.shape != shape) {
+      launch(plan_reduction(shape, operands.walks_over(shape), axes_, {}, Reducer::reports_index));
+    } else {
+      // With one element for each output, the reduction kernel would be all overhead.
+      using inner = reduced<Reducer, std::remove_const_t<decltype(formula)>>;
+      const call<to_outputs<T>, inner> root{{}, {{inner{reducer_, formula, 0, false, {}}}}};
+      launch_elementwise<false, T>(this->name(), over_lone_elements{root}, std::move(operands));
     }
-    launch_reduction<T>(this->name(), shape, formula, reducer_, std::move(plan),
-                        std::move(operands));
     written.commit();
     return true;
   }
@@ -144,6 +155,8 @@ class squeezed : public staged<squeezed<Operand>, value_t<Operand>> {
       : squeezed::staged(name, select(shape_of(operand), ~axes)),
         operand_(std::move(operand)),
         axes_(axes) {}
+
+  using squeezed::staged::operator=;
 
   template <class T>
   void store(const region& target, evaluation& temporaries) const {

@@ -44,8 +44,8 @@ bool store_fused_rows(evaluation& temporaries, const region* const* targets,
   if (!plan) return false;
 
   if (plan->row.size() == 1) {
-    using lone = over_lone_elements<std::remove_const_t<decltype(formula)>>;
-    launch_elementwise<false, Outputs...>("fused rows", lone{formula}, std::move(operands));
+    launch_elementwise<false, Outputs...>("fused rows", over_lone_elements{formula},
+                                          std::move(operands));
   } else {
     const loop_nest rows = std::move(plan->rows);
     plan->output_cols = target_shape == shape ? plan->row.size() : 1;

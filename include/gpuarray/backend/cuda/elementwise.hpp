@@ -16,13 +16,16 @@ row_arguments<N> describe_rows(const loop_nest& nest, int width) {
     best[k] = best_access(nest.operands[k], width);
     spread = spread || best[k] == access::elements;
   }
-  const packing row = make_packing(nest.extents[0], width, spread, warp_size);
+  const int axis = spread && nest.rank() > 1 && nest.extents[0] <= tuning::row_short_cols &&
+                           nest.extents[1] >= std::int64_t{width} * warp_size
+                       ? 1
+                       : 0;
+  const packing row = make_packing(nest.extents[axis], width, spread, warp_size);
   row_arguments<N> arguments{};
-  for (int k = 0; k < N; ++k) {
-    const walk& operand = nest.operands[k];
-    arguments.ports[k] = make_port(operand.origin, operand.strides[0], best[k], row);
-  }
-  fill_indexer(arguments.nest, nest, row);
+  for (int k = 0; k < N; ++k) arguments.ports[k] = make_port(nest.operands[k], axis, best[k], row);
+  arguments.short_row = make_divider(axis == 1 ? nest.extents[0] : 1);
+  copy_strides(arguments.short_row_strides, nest, 0);
+  fill_indexer(arguments.nest, nest, row, axis);
   return arguments;
 }
 
@@ -30,7 +33,8 @@ template <class... Outputs, class Formula>
 void run_elementwise(const queue& on, const Formula& formula, const loop_nest& nest) {
   const auto arguments =
       describe_rows<operand_count<Formula, Outputs...>>(nest, pack_width<Formula, Outputs...>);
-  const auto blocks = ceil_div(arguments.nest.packs, row_packs<Formula> * tuning::row_threads);
+  const std::int64_t packs = std::int64_t{arguments.nest.packs} * arguments.short_row.divisor;
+  const auto blocks = ceil_div(packs, row_packs<Formula> * tuning::row_threads);
   launch(on, row_kernel<Formula, Outputs...>, static_cast<unsigned>(blocks), tuning::row_threads,
          arguments, formula);
 }
@@ -61,7 +65,7 @@ patch_arguments<N> describe_patches(const loop_nest& nest, int outputs, int side
   for (int k = 0; k < N; ++k) {
     const walk& operand = nest.operands[k];
     const int axis = arguments.transposed[k] ? 1 : 0;
-    arguments.ports[k] = make_port(operand.origin, operand.strides[axis], best[k], packings[axis]);
+    arguments.ports[k] = make_port(operand, axis, best[k], packings[axis]);
     arguments.pack_strides[k] =
         static_cast<std::uint32_t>(operand.strides[1 - axis] * packings[1 - axis].gap());
   }
@@ -79,7 +83,7 @@ patch_arguments<N> describe_patches(const loop_nest& nest, int outputs, int side
 template <class... Outputs, class Formula>
 void run_transposed(const queue& on, const Formula& formula, const loop_nest& nest) {
   // With rows this short, neighbouring threads of the row kernel already read down the columns.
-  if (nest.extents[0] < tuning::patch_min_cols) {
+  if (nest.extents[0] <= tuning::patch_side) {
     return run_elementwise<Outputs...>(on, formula, nest);
   }
   const auto arguments = describe_patches<operand_count<Formula, Outputs...>>(

@@ -37,6 +37,12 @@ int choose_held(const fused_rows_plan& plan, const bool (&can_hold)[N]) {
   return best;
 }
 
+/// A block holds whole teams, and a warp's worth side by side if they interleave.
+inline int threads_for(int members, bool along_row) {
+  const int least = along_row ? members : members * warp_size;
+  return least > tuning::fused_min_threads ? least : tuning::fused_min_threads;
+}
+
 template <int N>
 fused_rows_arguments<N> describe_fused_rows(fused_rows_plan plan, const bool (&can_hold)[N],
                                             int width) {
@@ -56,12 +62,20 @@ fused_rows_arguments<N> describe_fused_rows(fused_rows_plan plan, const bool (&c
     spread = spread || best[k] == access::elements;
   }
   const std::int64_t cols = plan.row.size();
-  arguments.teams = {shift_to_cover(ceil_div(cols, tuning::fused_thread_elements)), 0};
-  const int members = arguments.teams.size();
-  arguments.row = make_packing(cols, width, spread, members < warp_size ? members : warp_size);
+  const int elements = plan.along_row && cols <= tuning::fused_short_row
+                           ? tuning::fused_short_row_elements
+                           : tuning::fused_thread_elements;
+  const int size_shift = shift_to_cover(ceil_div(cols, elements));
+  const int members = 1 << size_shift;
+  const int threads = threads_for(members, plan.along_row);
+  arguments.teams = {size_shift, plan.along_row ? 0 : shift_to_cover(threads) - size_shift};
+  arguments.row = make_packing(cols, width, spread && plan.along_row,
+                               members < warp_size ? members : warp_size);
+  const int states = members == 1 ? 0 : (plan.along_row ? threads / warp_size : threads);
+  arguments.shared_words = states * largest_state_bytes / 8;
   for (int k = 0; k <= N; ++k) {
-    arguments.ports[k] = make_port(plan.rows.operands[k].origin, plan.row.operands[k].strides[0],
-                                   best[k], arguments.row);
+    arguments.ports[k] =
+        make_port(plan.row.operands[k], 0, best[k], arguments.row, plan.rows.operands[k].origin);
   }
   arguments.output_cols = static_cast<int>(plan.output_cols);
   copy_strides(arguments.col_strides, plan.row, 0);
@@ -77,9 +91,10 @@ void run_fused_rows(const queue& on, const Formula& formula, const fused_rows_pl
     return describe_fused_rows(plan, can_hold, pack_width<Formula, Outputs...>);
   }(typename Formula::inputs{});
   const int members = arguments.teams.size();
-  const int threads = members > tuning::fused_min_threads ? members : tuning::fused_min_threads;
+  const int threads = threads_for(members, plan.along_row);
   const auto blocks = static_cast<unsigned>(ceil_div(plan.rows.size(), threads / members));
-  launch(on, fused_rows_kernel<Formula, Outputs...>, blocks, threads, arguments, formula);
+  launch(on, fused_rows_kernel<Formula, Outputs...>, blocks,
+         {threads, 2 * 8 * arguments.shared_words}, arguments, formula);
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail::backend

@@ -36,6 +36,8 @@ inline bool keeps_alignment(const walk& operand, int width, int pack_axis = -1) 
   return misaligned == 0;
 }
 
+enum class access : std::uint8_t { wide, repeated, elements };
+
 /// The best way to take packs of `operand` along `axis`.
 inline access best_access(const walk& operand, int width, int axis = 0) {
   if (operand.strides[axis] == 0) return access::repeated;
@@ -53,12 +55,13 @@ inline std::int64_t packs_in(const packing& row) {
   return ceil_div(row.cols, std::int64_t{row.width} << row.gap_shift) << row.gap_shift;
 }
 
-template <class Offset = std::uint32_t>
-port<Offset> make_port(std::intptr_t address, std::int64_t stride, access best,
-                       const packing& row) {
-  const access how = best == access::wide && row.gap_shift > 0 ? access::elements : best;
+/// For packs of `operand` along `axis`. `moved` is what enclosing loops add to its origin.
+inline port make_port(const walk& operand, int axis, access best, const packing& row,
+                      std::intptr_t moved = 0) {
+  const bool wide = best == access::wide && row.gap_shift == 0;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): a position input has an offset for an address
-  return {reinterpret_cast<char*>(address), static_cast<Offset>(stride * row.gap()), how};
+  return {reinterpret_cast<char*>(operand.origin + moved),
+          operand.strides[axis] * row.gap() * operand.itemsize, wide ? row.width : INT32_MAX};
 }
 
 template <class Offset, int N>

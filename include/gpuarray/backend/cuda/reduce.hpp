@@ -58,9 +58,7 @@ reduce_arguments<N> describe_reduction(const reduction_plan& plan, int width) {
   const packing unpacked = make_packing(other.extents[0], 1);
 
   for (int k = 0; k < N; ++k) {
-    const std::intptr_t address = plan.kept.operands[k].origin + plan.reduced.operands[k].origin;
-    arguments.ports[k] =
-        make_port<std::uint64_t>(address, packed.operands[k].strides[0], best[k], row);
+    arguments.ports[k] = make_port(packed.operands[k], 0, best[k], row, other.operands[k].origin);
   }
   fill_indexer(arguments.kept, plan.kept, plan.along_reduced ? unpacked : row);
   fill_indexer(arguments.reduced, plan.reduced, plan.along_reduced ? row : unpacked);
@@ -88,8 +86,7 @@ void run_second_stage(const queue& on, const Reducer& reducer, const loop_nest& 
                       const std::byte* partials, std::int64_t shares) {
   second_stage_arguments arguments{};
   const packing unpacked = make_packing(kept.extents[0], 1);
-  arguments.output =
-      make_port<std::uint64_t>(kept.operands[0].origin, 0, access::elements, unpacked);
+  arguments.output = make_port(kept.operands[0], 0, access::elements, unpacked);
   arguments.teams = interleaved_teams(ceil_div(kept.size(), ceil_div(shares, 64)), shares);
   arguments.shares = static_cast<int>(shares);
   arguments.partials = partials;

@@ -55,6 +55,17 @@ struct place {
   }
 };
 
+/// Calls `use(at)`, compiled twice: once free of tests, for a pack that has all V elements.
+template <int V, class Place, class Use>
+GPUARRAY_DEVICE void favouring_full_packs(Place at, const Use& use) {
+  if (at.count >= V) {
+    at.count = V;
+    use(at);
+  } else if (at.count > 0) {
+    use(at);
+  }
+}
+
 /// A loop nest as a kernel sees it: a flat sequence of packs.
 template <int N, class Offset = std::uint32_t>
 struct indexer {

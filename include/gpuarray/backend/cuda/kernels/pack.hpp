@@ -61,55 +61,53 @@ struct pack<position, V> {
 template <class T, int V>
 struct pack<skipped<T>, V> {};
 
-/// The whole grid takes the same branch on this.
-enum class access : std::uint8_t { wide, repeated, elements };
-
-/// How a kernel reaches the packs of one operand.
-template <class Offset = std::uint32_t>
+/// How a kernel reaches the packs of one operand. But for packs cut short by the end of a row, the
+/// whole grid takes the same branch.
 struct port {
   char* data;
-  Offset step;  // between the elements of a pack
-  access how;
+  std::int64_t step;  // bytes between the elements of a pack
+  int wide_from;      // a pack with this many elements moves in one instruction
 
-  template <class T>
-  [[nodiscard]] GPUARRAY_DEVICE T* address(Offset offset) const {
-    T* pointer = reinterpret_cast<T*>(data) + static_cast<std::make_signed_t<Offset>>(offset);
-    return pointer;
+  template <class T, class Offset>
+  [[nodiscard]] GPUARRAY_DEVICE char* address(Offset offset) const {
+    return data + static_cast<std::make_signed_t<Offset>>(offset) * std::int64_t{sizeof(T)};
   }
 
-  template <class T, int V>
+  /// `Cached` loads a broadcast element just once. That saves instructions, but waits for it before
+  /// issuing other loads, so it suits only inputs that come from the cache.
+  template <class T, int V, bool Cached = false, class Offset>
   [[nodiscard]] GPUARRAY_DEVICE pack<T, V> load(Offset offset, int count) const {
     pack<T, V> result{};
+    const char* at = address<T>(offset);
     if constexpr (std::is_same_v<T, position>) {
 #pragma unroll
-      for (int j = 0; j < V; ++j) {
-        result.set(j, reinterpret_cast<std::int64_t>(address<char>(offset + j * step)));
-      }
+      for (int j = 0; j < V; ++j) result.set(j, reinterpret_cast<std::int64_t>(at) + j * step);
     } else if constexpr (element<T>) {
-      if (how == access::wide && count >= V) {
-        result = *reinterpret_cast<const pack<T, V>*>(address<T>(offset));
-      } else if (how == access::repeated && count > 0) {
-        const T value = *address<T>(offset);
+      if (count >= wide_from) {
+        result = *reinterpret_cast<const pack<T, V>*>(at);
+      } else if (Cached && step == 0) {
+        const T value = count > 0 ? *reinterpret_cast<const T*>(at) : T{};
 #pragma unroll
         for (int j = 0; j < V; ++j) result.set(j, value);
       } else {
 #pragma unroll
-        for (int j = 0; j < V; ++j) {
-          if (j < count) result.set(j, *address<T>(offset + j * step));
+        for (int j = 0; j < V; ++j, at += step) {
+          if (j < count) result.set(j, *reinterpret_cast<const T*>(at));
         }
       }
     }
     return result;
   }
 
-  template <class T, int V>
+  template <class T, int V, class Offset>
   GPUARRAY_DEVICE void store(Offset offset, int count, const pack<T, V>& values) const {
-    if (how == access::wide && count >= V) {
-      *reinterpret_cast<pack<T, V>*>(address<T>(offset)) = values;
+    char* at = address<T>(offset);
+    if (count >= wide_from) {
+      *reinterpret_cast<pack<T, V>*>(at) = values;
     } else {
 #pragma unroll
-      for (int j = 0; j < V; ++j) {
-        if (j < count) *address<T>(offset + j * step) = values.get(j);
+      for (int j = 0; j < V; ++j, at += step) {
+        if (j < count) *reinterpret_cast<T*>(at) = values.get(j);
       }
     }
   }
@@ -129,11 +127,12 @@ GPUARRAY_DEVICE auto make_each(const Make& make) {
 }
 
 /// One pack of each of `Inputs`, which are the operands from `First` on.
-template <class Inputs, int V, int First, class Port, class Place>
-GPUARRAY_DEVICE auto load_packs(const Port* ports, const Place& at) {
+template <class Inputs, int V, int First, bool Cached = false, class Place>
+GPUARRAY_DEVICE auto load_packs(const port* ports, const Place& at) {
   return make_each<Inputs>([&](auto type, auto number) {
     constexpr int k = First + decltype(number)::value;
-    return ports[k].template load<typename decltype(type)::type, V>(at.offsets[k], at.count);
+    return ports[k].template load<typename decltype(type)::type, V, Cached>(at.offsets[k],
+                                                                            at.count);
   });
 }
 
@@ -156,13 +155,13 @@ GPUARRAY_DEVICE auto evaluate(const Formula& formula, const Packs& packs, int j)
 
 /// Applies an assignment's formula to packs, and stores into the first operands.
 template <int V, class... Outputs, class Formula, class Packs, class Place>
-GPUARRAY_DEVICE void store_results(const Formula& formula, const Packs& packs, const port<>* ports,
+GPUARRAY_DEVICE void store_results(const Formula& formula, const Packs& packs, const port* ports,
                                    const Place& at) {
   [&]<std::size_t... K>(std::index_sequence<K...>) {
     tuple<pack<Outputs, V>...> results{};
 #pragma unroll
     for (int j = 0; j < V; ++j) {
-      if (Formula::pure || j < at.count) {
+      if (j < at.count) {  // padding would also send division down its slow path
         const auto values = evaluate(formula, packs, j);
         (detail::get<K>(results).set(j, detail::get<K>(values)), ...);
       }

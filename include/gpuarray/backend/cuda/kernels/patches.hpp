@@ -11,7 +11,7 @@ inline constexpr int patch_side =
 
 template <int N>
 struct patch_arguments {
-  port<> ports[N];
+  port ports[N];
   bool transposed[N];             // whether an operand's packs run down a patch, not across it
   std::uint32_t pack_strides[N];  // from one pack of a patch to the next
   std::uint32_t col_strides[N];

@@ -5,21 +5,26 @@
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
+/// With a reduction inside, a thread is short of instructions, not of loads in flight: one pack of
+/// twice the width halves its index arithmetic.
 template <class Formula>
-inline constexpr int reduce_packs =
-    Formula::reductions > 0 || Formula::inputs::size > 3 ? tuning::reduce_nested_packs
-                                                         : tuning::reduce_packs;
+inline constexpr int reduce_packs = Formula::reductions > 0     ? 1
+                                    : Formula::inputs::size > 2 ? tuning::reduce_packs / 2
+                                                                : tuning::reduce_packs;
 
-/// A state for each element of a pack takes many registers, so wide states get narrower packs.
+template <class Formula>
+inline constexpr int wanted_width = pack_width<Formula>*(Formula::reductions > 0 ? 2 : 1);
+
+/// A thread keeps a state for each element of a pack, so large states get narrower packs.
 template <class Formula, class State>
-inline constexpr int reduce_width = pack_width<Formula> * sizeof(State) <= 128
-                                        ? pack_width<Formula>
+inline constexpr int reduce_width = wanted_width<Formula> * sizeof(State) <= 128
+                                        ? wanted_width<Formula>
                                         : 128 / sizeof(State);
 
 /// Offsets have 64 bits here: cutting the reduced axes to fit 32 would multiply the scratch memory.
 template <int N>
 struct reduce_arguments {
-  port<std::uint64_t> ports[N];
+  port ports[N];
   bool along_reduced;  // which of the two nests is cut into packs
   team_layout teams;
   int nested_extent;
@@ -31,12 +36,23 @@ struct reduce_arguments {
   indexer<N, std::uint64_t> reduced;
 };
 
+/// Adds `value()` to a reducer's state if the element exists. Computing it regardless, where that
+/// is harmless, saves a branch for each element.
+template <bool Pure, class Reducer, class State, class Value>
+GPUARRAY_DEVICE void add_if(bool exists, const Reducer& reducer, State& state, const Value& value,
+                            std::uint32_t index) {
+  if (!(Pure && Reducer::pure) && !exists) return;
+  const State added = reducer.add(state, value(), index);
+  state = exists ? added : state;
+}
+
 /// Calls `use(p, j, value)` with the formula's value at each element of the packs at `at`.
-template <int V, int Packs, class Formula, class Arguments, class Place, class Use>
+template <int V, int First, bool Cached = false, int Packs, class Formula, class Arguments,
+          class Place, class Use>
 GPUARRAY_DEVICE void for_each_value(const Formula& formula, const Arguments& arguments,
-                                    const Place (&at)[Packs], const Use& use, auto first) {
+                                    const Place (&at)[Packs], const Use& use) {
   const auto load = [&](const Place& where) {
-    return load_packs<typename Formula::inputs, V, decltype(first)::value>(arguments.ports, where);
+    return load_packs<typename Formula::inputs, V, First, Cached>(arguments.ports, where);
   };
   decltype(load(at[0])) inputs[Packs];
 #pragma unroll
@@ -68,8 +84,7 @@ GPUARRAY_DEVICE void for_each_nested_value(Formula formula, const Arguments& arg
           states[p][j] = inner.reducer.add(states[p][j], value(), step);
         }
       };
-      for_each_value<V>(inner.operand, arguments, inner_at, add,
-                        input_number<1 + decltype(first)::value>{});
+      for_each_value<V, 1 + decltype(first)::value, true>(inner.operand, arguments, inner_at, add);
 #pragma unroll
       for (Place& where : inner_at) where.move(1, arguments.nested_strides);
     }
@@ -77,7 +92,7 @@ GPUARRAY_DEVICE void for_each_nested_value(Formula formula, const Arguments& arg
       inner.value = inner.reducer.finish(states[p][j]);
       use(p, j, value);
     };
-    for_each_value<V>(formula, arguments, at, use_finished, input_number<1>{});
+    for_each_value<V, 1>(formula, arguments, at, use_finished);
   });
 }
 
@@ -111,15 +126,16 @@ __global__ void __launch_bounds__(tuning::reduce_threads)
       if (!arguments.along_reduced && at[p].count > 0) at[p].count = home.count;
     }
     const auto add = [&](int p, int j, const auto& value) {
-      if (j < at[p].count) {
-        const std::int64_t index = arguments.first_index + (at[p].index + j * index_step);
-        states[j] = reducer.add(states[j], value(), index);
-      }
+      add_if<Formula::pure>(j < at[p].count, reducer, states[j], value,
+                            at[p].index + j * index_step);
     };
     if constexpr (Formula::reductions == 0) {
-      for_each_value<width>(formula, arguments, at, add, input_number<1>{});
+      for_each_value<width, 1>(formula, arguments, at, add);
     } else {
-      for_each_nested_value<width>(formula, arguments, at, add);
+      favouring_full_packs<width>(at[0], [&](const auto& where) {
+        at[0] = where;
+        for_each_nested_value<width>(formula, arguments, at, add);
+      });
     }
   }
 
@@ -127,17 +143,19 @@ __global__ void __launch_bounds__(tuning::reduce_threads)
 #pragma unroll
     for (int j = 1; j < width; ++j) states[0] = reducer.merge(states[0], states[j]);
   }
-  const port<std::uint64_t>& output = arguments.ports[0];
+  const port& output = arguments.ports[0];
   const int results = arguments.along_reduced ? 1 : width;
 #pragma unroll 1
   for (int j = 0; j < results; ++j) {
-    const state total = teams.size() > 1 ? teams.merge(reducer, states[0], shared) : states[0];
+    if (j > 0 && teams.size() > 1) __syncthreads();
+    state total = teams.size() > 1 ? teams.merge(reducer, states[0], shared) : states[0];
+    if constexpr (Reducer::reports_index) total.index += arguments.first_index;
     if (teams.member() == 0 && j < home.count) {
       if (arguments.partials != nullptr) {
         state* share = static_cast<state*>(arguments.partials) + blockIdx.y * arguments.outputs;
         share[home.index + j * arguments.kept.row.gap()] = total;
       } else {
-        *output.address<Output>(home.offsets[0] + j * output.step) =
+        *reinterpret_cast<Output*>(output.address<Output>(home.offsets[0]) + j * output.step) =
             convert<Output>(reducer.finish(total));
       }
     }
@@ -148,7 +166,7 @@ __global__ void __launch_bounds__(tuning::reduce_threads)
 }
 
 struct second_stage_arguments {
-  port<std::uint64_t> output;
+  port output;
   team_layout teams;
   int shares;
   const void* partials;
@@ -176,7 +194,8 @@ __global__ void __launch_bounds__(tuning::reduce_threads)
   }
   total = teams.merge(reducer, total, shared);
   if (teams.member() == 0 && home.count > 0) {
-    *arguments.output.address<Output>(home.offsets[0]) = convert<Output>(reducer.finish(total));
+    *reinterpret_cast<Output*>(arguments.output.address<Output>(home.offsets[0])) =
+        convert<Output>(reducer.finish(total));
   }
 }
 

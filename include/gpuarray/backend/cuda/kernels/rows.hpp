@@ -15,8 +15,18 @@ inline constexpr int row_packs =
 
 template <int N>
 struct row_arguments {
-  port<> ports[N];
+  port ports[N];
+  /// Short rows are not cut into packs. Neighbouring threads take their columns, and `nest` holds
+  /// the other loops, so that packs run down the columns. The divisor is 1 for other rows.
+  divider short_row;
+  std::uint32_t short_row_strides[N];
   indexer<N> nest;
+
+  [[nodiscard]] GPUARRAY_DEVICE auto locate(std::uint32_t pack) const {
+    place<N, std::uint32_t> at{};
+    if (short_row.divisor > 1) at.move(short_row.divide(pack), short_row_strides);
+    return nest.locate(pack, at);
+  }
 };
 
 /// The elementwise kernel. A thread takes packs a block apart, and issues all loads before any use.
@@ -30,10 +40,10 @@ __global__ void __launch_bounds__(tuning::row_threads)
     return load_packs<typename Formula::inputs, width, sizeof...(Outputs)>(arguments.ports, at);
   };
 
-  decltype(arguments.nest.locate(0)) at[packs];
+  decltype(arguments.locate(0)) at[packs];
 #pragma unroll
   for (int p = 0; p < packs; ++p) {
-    at[p] = arguments.nest.locate((blockIdx.x * packs + p) * tuning::row_threads + threadIdx.x);
+    at[p] = arguments.locate((blockIdx.x * packs + p) * tuning::row_threads + threadIdx.x);
   }
   wait_for_previous_kernel();
 

@@ -7,12 +7,13 @@
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
-template <class State>
-GPUARRAY_DEVICE State from_lane(State state, unsigned source) {
+/// Applies a warp shuffle to each word of `state`.
+template <class State, class Shuffle>
+GPUARRAY_DEVICE State shuffled(State state, const Shuffle& shuffle) {
   std::uint32_t words[(sizeof(State) + 3) / 4] = {};
   memcpy(words, &state, sizeof state);
 #pragma unroll
-  for (std::uint32_t& word : words) word = __shfl_sync(~0U, word, static_cast<int>(source));
+  for (std::uint32_t& word : words) word = shuffle(word);
   memcpy(&state, words, sizeof state);
   return state;
 }
@@ -37,33 +38,49 @@ struct team_layout {
   }
 
   /// Merges the members' states in a fixed order, and gives all of them the same bits. The whole
-  /// block calls it. `shared` holds a state for each warp, or for each thread if teams interleave.
+  /// block calls it. `shared` holds a state for each warp, or for each thread if teams interleave,
+  /// and may not be used again before another barrier.
   template <class Reducer, class State>
   GPUARRAY_DEVICE State merge(const Reducer& reducer, State state, State* shared) const {
     const unsigned spacing = 1U << spacing_shift;
     const unsigned span = spacing << size_shift;
-    const unsigned lane = threadIdx.x % warp_size;
-    const unsigned span_in_warp = span < warp_size ? span : warp_size;
-    for (unsigned distance = spacing; distance < span_in_warp; distance *= 2) {
-      state = reducer.merge(state, from_lane(state, lane ^ distance));
-    }
-    if (span <= warp_size) return from_lane(state, lane & ~(span - spacing));
+    state = merge_in_warp(reducer, state, span);
+    if (span <= warp_size) return state;
 
     // What remains of a team is one state in each of several bands of threads.
     const int band_shift = spacing_shift > 5 ? spacing_shift : 5;
-    const unsigned column = threadIdx.x & (spacing - 1);
-    if ((threadIdx.x & ((1U << band_shift) - 1)) == column) {
-      shared[(threadIdx.x >> band_shift << spacing_shift) + column] = state;
-    }
+    const unsigned in_band = threadIdx.x & ((1U << band_shift) - 1);
+    if (in_band < spacing) shared[(threadIdx.x >> band_shift << spacing_shift) + in_band] = state;
     __syncthreads();
-    const State* bands = shared + ((threadIdx.x & ~(span - 1)) >> band_shift << spacing_shift);
-    state = bands[column];
+    const State* remains = shared + ((threadIdx.x & ~(span - 1)) >> band_shift << spacing_shift);
+    const unsigned count = span >> band_shift << spacing_shift;
+    state = remains[in_band & (count - 1)];
 #pragma unroll 1
-    for (unsigned band = 1; band < span >> band_shift; ++band) {
-      state = reducer.merge(state, bands[(band << spacing_shift) + column]);
+    for (unsigned i = in_band + (1U << band_shift); i < count; i += 1U << band_shift) {
+      state = reducer.merge(state, remains[i]);
     }
-    __syncthreads();
-    return state;
+    return merge_in_warp(reducer, state, count);
+  }
+
+ private:
+  template <class Reducer, class State>
+  GPUARRAY_DEVICE State merge_in_warp(const Reducer& reducer, State state, unsigned span) const {
+    const unsigned spacing = 1U << spacing_shift;
+    if (span > warp_size) span = warp_size;
+    const auto merge_across = [&](unsigned distance) {
+      const auto swap = [&](unsigned word) { return __shfl_xor_sync(~0U, word, distance); };
+      state = reducer.merge(state, shuffled(state, swap));
+    };
+    if (span == warp_size * spacing) {
+#pragma unroll
+      for (unsigned distance = 1; distance < warp_size; distance *= 2) merge_across(distance);
+    } else {
+#pragma unroll 1
+      for (unsigned distance = spacing; distance < span; distance *= 2) merge_across(distance);
+    }
+    // Merging a with b may round otherwise than b with a, so all take the first member's result.
+    const unsigned first = spacing < span ? threadIdx.x & ~(span - spacing) : threadIdx.x;
+    return shuffled(state, [&](unsigned word) { return __shfl_sync(~0U, word, first); });
   }
 };
 
