@@ -24,6 +24,8 @@ inline constexpr int row_short_cols = 32;
 inline constexpr int patch_threads = 256;
 inline constexpr int patch_side = 4;
 inline constexpr int patch_lanes_across = 32;
+/// Not tuned: a quarter of what a block covers.
+inline constexpr int patch_min_plane = 1024;
 
 inline constexpr int reduce_threads = 256;
 /// Packs loaded before any is used, and the fewest that earn a team one more thread.

@@ -97,7 +97,8 @@ struct shortcut<leaf<From, IsView>> {
     const bool suits = std::is_same_v<T, From> && target.size() == source.size() &&
                        (target.memory->kind != source.memory->kind ||
                         target.memory->device != source.memory->device) &&
-                       target.is_contiguous() && source.is_contiguous();
+                       target.is_contiguous() && source.is_contiguous() &&
+                       !may_overlap(target, source);
     if (suits) copy_contiguous(target, source);
     return suits;
   }

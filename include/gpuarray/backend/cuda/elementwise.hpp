@@ -82,8 +82,10 @@ patch_arguments<N> describe_patches(const loop_nest& nest, int outputs, int side
 /// Runs a nest from `plan_transposed`.
 template <class... Outputs, class Formula>
 void run_transposed(const queue& on, const Formula& formula, const loop_nest& nest) {
-  // With rows this short, neighbouring threads of the row kernel already read down the columns.
-  if (nest.extents[0] <= tuning::patch_side) {
+  // With rows this short, neighbouring threads of the row kernel already read down the columns, and
+  // planes this small would leave most of a block idle.
+  if (nest.extents[0] <= tuning::patch_side ||
+      nest.extents[0] * nest.extents[1] < tuning::patch_min_plane) {
     return run_elementwise<Outputs...>(on, formula, nest);
   }
   const auto arguments = describe_patches<operand_count<Formula, Outputs...>>(
