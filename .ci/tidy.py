@@ -17,7 +17,7 @@ ROOT = Path(__file__).resolve().parent.parent
 CUDA = os.environ.get("CUDA_HOME", "/usr/local/cuda")
 JOBS = int(os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", os.cpu_count() or 1))
 PREAMBLE = re.compile(r"(?:(?:#.*|//.*|)\n)*")
-NEEDS_GLOBAL_SCOPE = re.compile(r"^(namespace (std|doctest|gpuarray)\b|template <>|TYPE_TO)", re.M)
+NEEDS_GLOBAL_SCOPE = re.compile(r"^(namespace [\w:]+ \{|template <>|TYPE_TO_STRING)", re.M)
 
 
 def preamble(source: Path) -> str:
