@@ -12,7 +12,7 @@ namespace GPUARRAY_NAMESPACE::detail {
 inline void admit_host(const storage& memory) {
   if (memory.kind == memory_kind::managed &&
       !backend::has_concurrent_managed_access(memory.device)) {
-    backend::synchronize_device();
+    drain_device("host");
   }
 }
 

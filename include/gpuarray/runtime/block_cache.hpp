@@ -1,21 +1,15 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
 #include <utility>
 #include <vector>
 
+#include <gpuarray/runtime/device_gate.hpp>
 #include <gpuarray/runtime/use_log.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
-
-/// How many graphs are being recorded. Waiting for the whole device would ruin them.
-GPUARRAY_SHARED inline std::atomic<int>& recordings_under_way() {
-  static std::atomic<int> count{0};
-  return count;
-}
 
 /// Pinned and managed memory, which CUDA cannot free in stream order. A released block waits here
 /// for its last use. Pinned ones then stay for reuse, since freeing one waits for the device.
@@ -47,7 +41,7 @@ class block_cache {
 
   /// Frees the finished blocks, but for the latest pinned ones that fit in `bytes_to_keep`.
   void shrink(std::int64_t bytes_to_keep = usual_bytes) {
-    if (recordings_under_way() > 0) return;
+    if (device_gate::is_anyone_recording()) return;
     std::vector<block> surplus;
     {
       const std::lock_guard lock(mutex_);
@@ -62,6 +56,8 @@ class block_cache {
         }
       }
     }
+    if (surplus.empty()) return;
+    const device_gate turn(device_gate::waiting);
     for (const block& old : surplus) backend::free_host_visible(old.kind, old.data);
   }
 

@@ -76,12 +76,13 @@ class deferred_faults {
 
   /// Gives the record back, unless a graph or a report still needs it.
   void trim() {
+    std::shared_ptr<storage> released;  // after the lock, since freeing may wait for a recording
     const std::lock_guard lock(mutex_);
     if (memory_.use_count() != 1) return;
     memory_->wait_on_host();
     if (record_.load()->is_reported()) return;
     record_ = nullptr;
-    memory_.reset();
+    released.swap(memory_);
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <concepts>
 #include <cstdint>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -22,7 +23,6 @@ class recording_scope {
  public:
   explicit recording_scope(recording& into) : stream_(into.capturing.stream()) {
     backend::begin_capture(stream_);
-    ++recordings_under_way();
     this_thread().recorder = &into;
   }
   recording_scope(const recording_scope&) = delete;
@@ -31,7 +31,6 @@ class recording_scope {
   ~recording_scope() {
     if (!finished_) backend::abandon_capture(stream_);
     this_thread().recorder = nullptr;
-    --recordings_under_way();
   }
 
   backend::graph_handle finish() {
@@ -40,6 +39,7 @@ class recording_scope {
   }
 
  private:
+  device_gate turn_{device_gate::recording_graph};
   backend::stream_handle stream_;
   bool finished_ = false;
 };
@@ -69,6 +69,7 @@ class graph {
     if (recorder.fault != nullptr) throw value_error(recorder.fault);
     handle_ = scope.finish();
     memory_ = std::move(recorder.memory);
+    resources_ = std::move(recorder.resources);
     device_ = capturing.device_;
   }
 
@@ -89,6 +90,7 @@ class graph {
 
  private:
   std::vector<detail::recording::held> memory_;
+  std::vector<std::shared_ptr<void>> resources_;
   detail::backend::graph_handle handle_;
   int device_ = 0;
 };

@@ -56,6 +56,11 @@ struct memory_ledger {
     return data;
   }
 
+  /// Oversubscribing a GPU makes it crawl, so that takes the user's word.
+  [[nodiscard]] bool would_oversubscribe(std::int64_t managed_bytes) const {
+    return managed_limit == what_is_free && managed_bytes > backend::capacity().free;
+  }
+
   void refund(memory_kind kind, std::int64_t bytes) noexcept {
     in_use -= bytes;
     if (kind == memory_kind::managed) managed_in_use -= bytes;
@@ -70,7 +75,6 @@ struct memory_ledger {
     return false;
   }
 
-  /// Oversubscribing a GPU makes it crawl, so that takes the user's word.
   void reserve_managed(std::int64_t bytes) {
     const std::int64_t most = managed_limit;
     if (most != what_is_free) {

@@ -21,6 +21,8 @@ struct recording {
   lane capturing;
   std::uint64_t number;
   std::vector<held> memory = {};
+  /// What else the graph needs, such as the code of a kernel.
+  std::vector<std::shared_ptr<void>> resources = {};
   /// A rule broken where nothing could be thrown.
   const char* fault = nullptr;
 

@@ -42,16 +42,23 @@ class memory_pools {
 
   /// Waits for every device in use, and hands back all memory that no array holds.
   void trim() {
-    for_each_device([](device_state& /*state*/) { backend::synchronize_device(); });
+    for_each_device([](device_state& /*state*/) { drain_device("trim_memory"); });
     std::unique_lock lock(mutex_);
     const auto caches = caches_;
     lock.unlock();
     for (const auto release : caches) release();
     for_each_device([](device_state& state) {
-      backend::synchronize_device();
+      drain_device("trim_memory");
       state.pool.trim();
     });
     blocks.shrink(0);
+  }
+
+  /// For when memory runs out. A thread that is recording a graph may not wait.
+  bool try_trim() {
+    if (this_thread().recorder != nullptr) return false;
+    trim();
+    return true;
   }
 
   /// Memory that the ledger does not count, or null. Device memory is ordered on `on`.
@@ -63,9 +70,7 @@ class memory_pools {
                                          : blocks.acquire(kind, bytes);
     };
     if (std::byte* data = attempt()) return data;
-    if (recordings_under_way() > 0) return nullptr;
-    trim();
-    return attempt();
+    return try_trim() ? attempt() : nullptr;
   }
 
  private:
@@ -90,6 +95,8 @@ GPUARRAY_SHARED inline memory_pools& pools() {
 }
 
 inline std::byte* allocate_counted(memory_kind kind, std::int64_t bytes, const lane& on) {
+  // What the pool has cached should not stand in the way.
+  if (kind == memory_kind::managed && ledger().would_oversubscribe(bytes)) pools().try_trim();
   return ledger().charge(kind, bytes, [&] { return pools().try_allocate(kind, bytes, on); });
 }
 

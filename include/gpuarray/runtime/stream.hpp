@@ -1,7 +1,8 @@
 #pragma once
 
 #include <memory>
-#include <type_traits>
+#include <optional>
+#include <utility>
 
 #include <gpuarray/runtime/deferred.hpp>
 
@@ -62,28 +63,29 @@ class stream_scope {
   stream_scope& operator=(const stream_scope&) = delete;
 
   ~stream_scope() {
-    detail::this_thread().scoped = lane_.outer;
-    detail::ignoring_errors([&] { lane_.close(); });
+    if (!lane_) return;
+    detail::this_thread().scoped = lane_->outer;
+    detail::ignoring_errors([&] { lane_->close(); });
   }
 
  private:
-  stream_scope(stream::native_type on, int device, const std::shared_ptr<void>& owner)
-      : lane_({on, device}, owner) {
+  stream_scope(stream::native_type on, int device, const std::shared_ptr<void>& owner) {
     const int current = detail::backend::current_device();
     if (device != current) {
       throw value_error(detail::message("stream_scope: the stream is on device ", device,
                                         " but device ", current, " is current"));
     }
-    lane_.outer = std::exchange(detail::this_thread().scoped, &lane_);
+    if (detail::this_thread().recorder != nullptr) return;
+    lane_.emplace(detail::backend::queue{on, device}, owner);
+    lane_->outer = std::exchange(detail::this_thread().scoped, &*lane_);
   }
 
-  detail::lane lane_;
+  std::optional<detail::lane> lane_;
 };
 
 /// Waits for all work on the current device, on every stream.
 inline void synchronize() {
-  detail::forbid_recording("synchronize");
-  detail::backend::synchronize_device();
+  detail::drain_device("synchronize");
   detail::after_waiting();
 }
 

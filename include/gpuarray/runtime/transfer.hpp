@@ -79,6 +79,8 @@ inline void copy_staged(const backend::queue& on, std::byte* to, const std::byte
   const std::int64_t slot_bytes = tuning::staging_slot_bytes;
   std::int64_t threads = sysconf(_SC_NPROCESSORS_ONLN);
   if (threads < 1 || threads > tuning::staging_threads) threads = tuning::staging_threads;
+  // The other threads would take this handle for streams of their own.
+  if (backend::is_thread_relative(on.stream)) backend::synchronize(on.stream);
   const pinned_slot slots(threads * slot_bytes);
   std::atomic<std::int64_t> next_slot{0};
   std::atomic<std::int64_t> next_chunk{0};
