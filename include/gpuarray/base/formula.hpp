@@ -45,7 +45,7 @@ struct input : terminal {
   using inputs = type_list<T>;
 
   template <int First, class Values>
-  [[nodiscard]] GPUARRAY_DEVICE auto at(const Values& values) const {
+  GPUARRAY_DEVICE auto at(const Values& values) const {
     const auto value = values.template get<First>();
     return convert<compute_t<std::remove_const_t<decltype(value)>>>(value);
   }
@@ -76,7 +76,7 @@ struct indexed_call<Function, std::index_sequence<I...>, Arguments...> {
   tuple<Arguments...> arguments;
 
   template <int First, class Values>
-  [[nodiscard]] GPUARRAY_DEVICE auto at(const Values& values) const {
+  GPUARRAY_DEVICE auto at(const Values& values) const {
     return function(detail::get<I>(arguments).template at<First + inputs_before<I>>(values)...);
   }
 
@@ -127,7 +127,7 @@ struct reduced {
   typename Reducer::result value;
 
   template <int First, class Values>
-  [[nodiscard]] GPUARRAY_DEVICE auto at(const Values& /*values*/) const {
+  GPUARRAY_DEVICE auto at(const Values& /*values*/) const {
     return value;
   }
 
@@ -162,7 +162,7 @@ struct over_lone_elements {
   Formula formula;
 
   template <int First, class Values>
-  [[nodiscard]] GPUARRAY_DEVICE auto at(const Values& values) const {
+  GPUARRAY_DEVICE auto at(const Values& values) const {
     static_assert(First == 0);
     Formula filled = formula;
     compute_reductions(filled, [&](const auto& inner, auto first) {

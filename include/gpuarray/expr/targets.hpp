@@ -17,6 +17,9 @@ using region_list = std::vector<const region*>;
 struct launch_operands {
   std::vector<use> uses;
 
+  explicit launch_operands(std::vector<use> outputs_then_inputs)
+      : uses(std::move(outputs_then_inputs)) {}
+
   launch_operands(const region* const* outputs, std::size_t output_count,
                   const region_list& inputs) {
     uses.reserve(output_count + inputs.size());
@@ -54,9 +57,8 @@ void launch_elementwise(const char* name, const Formula& formula, launch_operand
 template <class T, bool MayTranspose = false>
 void copy_elements(const region& to, const region& from) {
   using bits = unsigned_of<sizeof(T)>;
-  const region* const output = &to;
   launch_elementwise<MayTranspose, bits>("copy", call<to_outputs<bits>, input<bits>>{},
-                                         {&output, 1, {&from}});
+                                         launch_operands({writing(to), reading(from)}));
 }
 
 /// `may_overlap`, or the finer `conflicts_elementwise`.

@@ -143,7 +143,7 @@ struct lane {
   int j;
 
   template <int K>
-  [[nodiscard]] GPUARRAY_DEVICE auto get() const {
+  GPUARRAY_DEVICE auto get() const {
     return detail::get<K>(packs).get(j);
   }
 };

@@ -22,7 +22,7 @@ struct row_arguments {
   std::uint32_t short_row_strides[N];
   indexer<N> nest;
 
-  [[nodiscard]] GPUARRAY_DEVICE auto locate(std::uint32_t pack) const {
+  GPUARRAY_DEVICE auto locate(std::uint32_t pack) const {
     place<N, std::uint32_t> at{};
     if (short_row.divisor > 1) at.move(short_row.divide(pack), short_row_strides);
     return nest.locate(pack, at);
