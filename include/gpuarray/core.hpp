@@ -8,6 +8,8 @@
 #include <gpuarray/expr/compare.hpp>
 #include <gpuarray/expr/softmax.hpp>
 #include <gpuarray/ops/linear_algebra.hpp>
+#include <gpuarray/ops/random.hpp>
+#include <gpuarray/ops/take.hpp>
 #include <gpuarray/runtime/devices.hpp>
 #include <gpuarray/runtime/graph.hpp>
 #include <gpuarray/runtime/memory.hpp>

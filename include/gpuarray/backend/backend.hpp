@@ -12,6 +12,7 @@
 #include <gpuarray/backend/cuda/memory.hpp>
 #include <gpuarray/backend/cuda/stream.hpp>
 #ifdef __CUDACC__
+#include <gpuarray/backend/cuda/each_index.hpp>
 #include <gpuarray/backend/cuda/elementwise.hpp>
 #include <gpuarray/backend/cuda/fused_rows.hpp>
 #include <gpuarray/backend/cuda/product.hpp>
@@ -23,6 +24,7 @@
 #include <gpuarray/backend/cpu/blas.hpp>
 #include <gpuarray/backend/cpu/describe.hpp>
 #include <gpuarray/backend/cpu/device.hpp>
+#include <gpuarray/backend/cpu/each_index.hpp>
 #include <gpuarray/backend/cpu/elementwise.hpp>
 #include <gpuarray/backend/cpu/fused_rows.hpp>
 #include <gpuarray/backend/cpu/graph.hpp>

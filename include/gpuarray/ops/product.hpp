@@ -40,6 +40,7 @@ class product : public staged<product<Element, A, B>, Element> {
         b_(std::move(b)),
         axes_(form.axes),
         accuracy_(accuracy) {}
+  using product::staged::operator=;
 
   template <class T>
   void store(const region& target, evaluation& temporaries) const {

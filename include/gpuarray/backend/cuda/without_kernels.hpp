@@ -27,6 +27,7 @@ GPUARRAY_NEEDS_CUDA(run_reduction)
 GPUARRAY_NEEDS_CUDA(run_second_stage)
 GPUARRAY_NEEDS_CUDA(run_fused_rows)
 GPUARRAY_NEEDS_CUDA(run_product)
+GPUARRAY_NEEDS_CUDA(run_each_index)
 
 #undef GPUARRAY_NEEDS_CUDA
 
