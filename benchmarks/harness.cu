@@ -80,11 +80,12 @@ ga::device_array<float> random(const ga::dims& shape) {
   return ga::map(scramble{}, ga::arange<std::uint64_t>(first, drawn)).reshape(shape);
 }
 
-void expect_close(ga::device_view<const float> result, ga::device_view<const float> expected,
-                  double tolerance) {
+void expect_close(const ga::device_view<const float>& result,
+                  const ga::device_view<const float>& expected, double tolerance) {
   const float scale = ga::max(ga::abs(expected)).item();
   const float error = ga::max(ga::abs(result - expected)).item();
-  if (result.shape() != expected.shape() || !(scale > 0 && error <= tolerance * scale)) {
+  const bool close = scale > 0 && error <= tolerance * scale;  // false for NaN
+  if (result.shape() != expected.shape() || !close) {
     throw std::runtime_error("the result is off by " + std::to_string(error) + " in " +
                              std::to_string(scale));
   }

@@ -29,8 +29,8 @@ constexpr double gpu_only_target(double for_gpu) { return on_gpu ? for_gpu : 0; 
 ga::device_array<float> random(const ga::dims& shape);
 
 /// Throws unless `result` is within `tolerance` of `expected`, relative to its largest value.
-void expect_close(ga::device_view<const float> result, ga::device_view<const float> expected,
-                  double tolerance = 1e-5);
+void expect_close(const ga::device_view<const float>& result,
+                  const ga::device_view<const float>& expected, double tolerance = 1e-5);
 
 /// Times `ours` and `baseline` in alternating batches, so that drifting clocks affect both alike.
 /// A batch is the wall time of back-to-back calls and one wait. The median of seven counts.

@@ -91,7 +91,7 @@ class device_array : public detail::handle<T>,
   }
 
   device_array& operator=(const device_array& other) {
-    if (this != &other) operator=<device_array>(other);
+    if (this != &other) operator= <device_array>(other);
     return *this;
   }
 
@@ -138,23 +138,31 @@ class device_array : public detail::handle<T>,
 
   /// Waits for the work on this array and brings it to the host. Call it again after the next use
   /// on the GPU.
-  [[nodiscard]] std::span<T> host() requires(kind != memory_kind::device) {
+  [[nodiscard]] std::span<T> host()
+    requires(kind != memory_kind::device)
+  {
     detail::hand_to_host(this->elements_);
     return {data(), static_cast<std::size_t>(this->size())};
   }
 
-  [[nodiscard]] std::span<const T> host() const requires(kind != memory_kind::device) {
+  [[nodiscard]] std::span<const T> host() const
+    requires(kind != memory_kind::device)
+  {
     detail::hand_to_host(this->elements_);
     return {data(), static_cast<std::size_t>(this->size())};
   }
 
   /// Starts moving the array to the current device, which its next use there would do anyway.
-  void prefetch() const requires(kind == memory_kind::managed) {
+  void prefetch() const
+    requires(kind == memory_kind::managed)
+  {
     detail::hand_to_device(this->elements_);
   }
 
   /// Replaces any earlier advice.
-  void advise(advice hint) const requires(kind == memory_kind::managed) {
+  void advise(advice hint) const
+    requires(kind == memory_kind::managed)
+  {
     detail::advise(this->elements_, hint);
   }
 

@@ -22,8 +22,8 @@ class device_view : public detail::handle<std::remove_const_t<T>>,
   static constexpr bool read_only = std::is_const_v<T>;
 
   template <class E>
-  static constexpr bool can_view = std::is_same_v<detail::value_t<E>, value> &&
-                                   (read_only || detail::writable<E>);
+  static constexpr bool can_view =
+      std::is_same_v<detail::value_t<E>, value> && (read_only || detail::writable<E>);
 
  public:
   /// Shape (0,).
@@ -34,82 +34,87 @@ class device_view : public detail::handle<std::remove_const_t<T>>,
 
   /// Views an array or a view. A read-only view also takes an expression, which it evaluates.
   template <operand E>
-    requires can_view<E> device_view(E&& e)  // NOLINT(bugprone-forwarding-reference-overload)
-        : detail::handle<value>(region_in(e)) {}
+    requires can_view<E>
+  device_view(E&& e)  // NOLINT(bugprone-forwarding-reference-overload)
+      : detail::handle<value>(region_in(e)) {}
 
-    /// Moving copies, so that no view is ever left with a shape and no memory.
-    device_view(const device_view&) = default;
-    ~device_view() = default;
+  /// Moving copies, so that no view is ever left with a shape and no memory.
+  device_view(const device_view&) = default;
+  ~device_view() = default;
 
-    /// Writes. The shape stays, and `e` broadcasts to it.
-    template <detail::operand_or_scalar E>
-    const device_view& assign(const E& e) const {
-      if constexpr (detail::check_writable<!read_only>()) {
-        detail::assign<value, true>("assign", this->elements_, e);
-      }
-      return *this;
+  /// Writes. The shape stays, and `e` broadcasts to it.
+  template <detail::operand_or_scalar E>
+  const device_view& assign(const E& e) const {
+    if constexpr (detail::check_writable<!read_only>()) {
+      detail::assign<value, true>("assign", this->elements_, e);
     }
+    return *this;
+  }
 
-    /// Looks at other memory, and writes nothing.
-    void rebind(const device_view& other) noexcept { this->elements_ = other.elements_; }
+  /// Looks at other memory, and writes nothing.
+  void rebind(const device_view& other) noexcept { this->elements_ = other.elements_; }
 
-    // NOLINTBEGIN(misc-unconventional-assign-operator, bugprone-unhandled-self-assignment)
+  // NOLINTBEGIN(misc-unconventional-assign-operator, bugprone-unhandled-self-assignment)
 
-    /// `a(0) = b(1)` writes.
-    template <detail::operand_or_scalar E>
-    const device_view& operator=(const E& e) const&& {
-      return assign(e);
+  /// `a(0) = b(1)` writes.
+  template <detail::operand_or_scalar E>
+  const device_view& operator=(const E& e) const&& {
+    return assign(e);
+  }
+
+  /// A named view writes anything but a view, where writing and rebinding would both be
+  /// plausible.
+  template <detail::operand_or_scalar E>
+    requires(read_only ? detail::scalar<E> : !detail::view<E>)
+  const device_view& operator=(const E& e) const& {
+    return assign(e);
+  }
+
+  template <detail::view E, class Hint = detail::hint::use_assign_to_write_or_rebind_to_repoint>
+    requires(!read_only)
+  void operator=(const E&) const& = delete;
+
+  /// A read-only view rebinds.
+  device_view& operator=(const device_view& other) & noexcept
+    requires read_only
+  {
+    rebind(other);
+    return *this;
+  }
+
+  // NOLINTEND(misc-unconventional-assign-operator, bugprone-unhandled-self-assignment)
+
+  /// The first element, which need not be the lowest in memory.
+  [[nodiscard]] T* data() const { return reinterpret_cast<T*>(this->elements_.data()); }
+
+  /// In row-major order. The sizes must agree, and the range is free to use on return.
+  template <detail::host_range Range>
+  void copy_from(const Range& range) const {
+    detail::check_writable<!read_only>();
+    detail::check_same_size("copy_from", range, this->shape());
+    if (this->is_contiguous())
+      return detail::upload_range<value>("copy_from", this->elements_, range);
+    device_array<value> dense(detail::uninitialized{"copy_from"}, this->shape());
+    dense.copy_from(range);
+    assign(dense);
+  }
+
+  template <detail::host_range Range>
+  void copy_to(Range&& range) const {
+    detail::check_same_size("copy_to", range, this->shape());
+    if (!this->is_contiguous()) return this->eval().copy_to(range);
+    detail::download_range<value>("copy_to", range, this->elements_);
+  }
+
+ private:
+  template <class E>
+  static detail::region region_in(const E& e) {
+    if constexpr (detail::in_memory<E>) {
+      return region_of(e);
+    } else {
+      return region_of(e.eval());
     }
-
-    /// A named view writes anything but a view, where writing and rebinding would both be
-    /// plausible.
-    template <detail::operand_or_scalar E>
-      requires(read_only ? detail::scalar<E> : !detail::view<E>)
-    const device_view& operator=(const E& e) const& { return assign(e); }
-
-    template <detail::view E, class Hint = detail::hint::use_assign_to_write_or_rebind_to_repoint>
-      requires(!read_only)
-    void operator=(const E&) const& = delete;
-
-    /// A read-only view rebinds.
-    device_view& operator=(const device_view& other) & noexcept requires read_only {
-      rebind(other);
-      return *this;
-    }
-
-    // NOLINTEND(misc-unconventional-assign-operator, bugprone-unhandled-self-assignment)
-
-    /// The first element, which need not be the lowest in memory.
-    [[nodiscard]] T* data() const { return reinterpret_cast<T*>(this->elements_.data()); }
-
-    /// In row-major order. The sizes must agree, and the range is free to use on return.
-    template <detail::host_range Range>
-    void copy_from(const Range& range) const {
-      detail::check_writable<!read_only>();
-      detail::check_same_size("copy_from", range, this->shape());
-      if (this->is_contiguous())
-        return detail::upload_range<value>("copy_from", this->elements_, range);
-      device_array<value> dense(detail::uninitialized{"copy_from"}, this->shape());
-      dense.copy_from(range);
-      assign(dense);
-    }
-
-    template <detail::host_range Range>
-    void copy_to(Range&& range) const {
-      detail::check_same_size("copy_to", range, this->shape());
-      if (!this->is_contiguous()) return this->eval().copy_to(range);
-      detail::download_range<value>("copy_to", range, this->elements_);
-    }
-
-   private:
-    template <class E>
-    static detail::region region_in(const E& e) {
-      if constexpr (detail::in_memory<E>) {
-        return region_of(e);
-      } else {
-        return region_of(e.eval());
-      }
-    }
+  }
 };
 
 template <operand E>

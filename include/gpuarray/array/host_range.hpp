@@ -19,10 +19,10 @@ using range_value_t = typename std::iterator_traits<decltype(std::begin(
 /// A sized range of numbers on the host.
 template <class Range>
 concept host_range = !operand<Range> && !std::is_same_v<std::remove_cvref_t<Range>, dims> &&
-                     requires(std::remove_reference_t<Range> & range) {
-  std::size(range);
-  requires element<range_value_t<Range>>;
-};
+                     requires(std::remove_reference_t<Range>& range) {
+                       std::size(range);
+                       requires element<range_value_t<Range>>;
+                     };
 
 /// Any other range, std::vector<bool> among them, passes through a buffer.
 template <class Range, class T>

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <gpuarray/base/element.hpp>
+#include <gpuarray/base/errors.hpp>
 
 // Numbers as NumPy prints them, whatever the locale.
 namespace GPUARRAY_NAMESPACE::detail {
@@ -112,7 +113,7 @@ std::vector<std::string> floating_texts(const std::vector<T>& values) {
     auto& [whole, fraction, exponent] = decimals[i];
     fraction.resize(places, scientific ? '0' : ' ');
     texts.push_back(whole.empty() ? special_text(convert<double>(values[i]))
-                                  : whole + "." + fraction);
+                                  : message(whole, ".", fraction));
     if (scientific && !whole.empty()) texts.back() += exponent_text(exponent, exponent_digits);
   }
   return texts;

@@ -21,7 +21,7 @@ inline constexpr bool is_floating = std::is_floating_point_v<T> || is_short_floa
 /// What an array can hold.
 template <class T>
 concept element = std::is_same_v<T, std::remove_cv_t<T>> &&
-                  (std::is_integral_v<T> || detail::is_floating<T>)&&sizeof(T) <= 8;
+                  (std::is_integral_v<T> || detail::is_floating<T>) && sizeof(T) <= 8;
 
 namespace detail {
 
@@ -48,13 +48,13 @@ using unsigned_of = std::conditional_t<
 
 // Variables, because device code may not call numeric_limits.
 template <class T>
-inline constexpr T highest = std::numeric_limits<T>::has_infinity
-                                 ? std::numeric_limits<T>::infinity()
-                                 : std::numeric_limits<T>::max();
+inline constexpr T highest =
+    std::numeric_limits<T>::has_infinity ? std::numeric_limits<T>::infinity()
+                                         : std::numeric_limits<T>::max();
 template <class T>
-inline constexpr T lowest = std::numeric_limits<T>::has_infinity
-                                ? static_cast<T>(-std::numeric_limits<double>::infinity())
-                                : std::numeric_limits<T>::min();
+inline constexpr T lowest =
+    std::numeric_limits<T>::has_infinity ? static_cast<T>(-std::numeric_limits<double>::infinity())
+                                         : std::numeric_limits<T>::min();
 
 /// static_cast, except that floating to integer saturates and turns NaN into 0.
 template <class To, class From>

@@ -89,20 +89,20 @@ struct short_float {
   short_float() = default;
 
   template <class Number>
-    requires std::is_arithmetic_v<Number> GPUARRAY_FN short_float(Number value)
-        : bits(Format::encode(to_float(value))) {}
+    requires std::is_arithmetic_v<Number>
+  GPUARRAY_FN short_float(Number value) : bits(Format::encode(to_float(value))) {}
 
-    GPUARRAY_FN operator float() const { return Format::decode(bits); }
+  GPUARRAY_FN operator float() const { return Format::decode(bits); }
 
-   private:
-    template <class Number>
-    GPUARRAY_FN static float to_float(Number value) {
-      if constexpr (std::is_same_v<Number, float> || sizeof(Number) <= 2) {
-        return static_cast<float>(value);
-      } else {
-        return narrow_to_odd(static_cast<double>(value));
-      }
+ private:
+  template <class Number>
+  GPUARRAY_FN static float to_float(Number value) {
+    if constexpr (std::is_same_v<Number, float> || sizeof(Number) <= 2) {
+      return static_cast<float>(value);
+    } else {
+      return narrow_to_odd(static_cast<double>(value));
     }
+  }
 };
 
 }  // namespace detail

@@ -30,12 +30,13 @@ template <class T, int V>
 struct alignas(sizeof(T) * V) pack {
   using bits = unsigned_of<sizeof(T)>;
   using word = unsigned_of<(sizeof(T) >= 4 ? sizeof(T) : (sizeof(T) * V < 4 ? sizeof(T) * V : 4))>;
-  static constexpr int per_word = sizeof(word) / sizeof(T);
+  static constexpr int element_bits = 8 * sizeof(T);
+  static constexpr int per_word = 8 * sizeof(word) / element_bits;
 
   word words[V / per_word];
 
   [[nodiscard]] GPUARRAY_DEVICE T get(int j) const {
-    const auto value = static_cast<bits>(words[j / per_word] >> (j % per_word * 8 * sizeof(T)));
+    const auto value = static_cast<bits>(words[j / per_word] >> (j % per_word * element_bits));
     if constexpr (std::is_same_v<T, bool>) {
       return value != 0;
     } else {
@@ -46,7 +47,7 @@ struct alignas(sizeof(T) * V) pack {
   /// Element j must still be zero.
   GPUARRAY_DEVICE void set(int j, T value) {
     words[j / per_word] |=
-        static_cast<word>(word{bit_cast<bits>(value)} << (j % per_word * 8 * sizeof(T)));
+        static_cast<word>(word{bit_cast<bits>(value)} << (j % per_word * element_bits));
   }
 };
 
@@ -167,8 +168,7 @@ GPUARRAY_DEVICE void store_results(const Formula& formula, const Packs& packs, c
       }
     }
     (ports[K].store(at.offsets[K], at.count, detail::get<K>(results)), ...);
-  }
-  (std::index_sequence_for<Outputs...>{});
+  }(std::index_sequence_for<Outputs...>{});
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail::backend

@@ -13,13 +13,12 @@ inline constexpr int reduce_packs = Formula::reductions > 0     ? 1
                                                                 : tuning::reduce_packs;
 
 template <class Formula>
-inline constexpr int wanted_width = pack_width<Formula>*(Formula::reductions > 0 ? 2 : 1);
+inline constexpr int wanted_width = pack_width<Formula> * (Formula::reductions > 0 ? 2 : 1);
 
 /// A thread keeps a state for each element of a pack, so large states get narrower packs.
 template <class Formula, class State>
-inline constexpr int reduce_width = wanted_width<Formula> * sizeof(State) <= 128
-                                        ? wanted_width<Formula>
-                                        : 128 / sizeof(State);
+inline constexpr int reduce_width =
+    wanted_width<Formula> * sizeof(State) <= 128 ? wanted_width<Formula> : 128 / sizeof(State);
 
 /// Offsets have 64 bits here: cutting the reduced axes to fit 32 would multiply the scratch memory.
 template <int N>
@@ -96,6 +95,38 @@ GPUARRAY_DEVICE void for_each_nested_value(Formula formula, const Arguments& arg
   });
 }
 
+/// Merges a team's states, and writes its results or its share of them.
+template <class Output, class Arguments, class Reducer, class State, int V, class Place>
+GPUARRAY_DEVICE void deliver(const Arguments& arguments, const Reducer& reducer, State (&states)[V],
+                             const Place& home) {
+  __shared__ State shared[tuning::reduce_threads];
+  const team_layout teams = arguments.teams;
+  if (arguments.along_reduced) {
+#pragma unroll
+    for (int j = 1; j < V; ++j) states[0] = reducer.merge(states[0], states[j]);
+  }
+  const port& output = arguments.ports[0];
+  const int results = arguments.along_reduced ? 1 : V;
+#pragma unroll 1
+  for (int j = 0; j < results; ++j) {
+    if (j > 0 && teams.size() > 1) __syncthreads();
+    State total = teams.merge(reducer, states[0], shared);
+    if constexpr (Reducer::reports_index) total.index += arguments.first_index;
+    if (teams.member() == 0 && j < home.count) {
+      if (arguments.partials != nullptr) {
+        State* share = static_cast<State*>(arguments.partials) + blockIdx.y * arguments.outputs;
+        share[home.index + j * arguments.kept.row.gap()] = total;
+      } else {
+        *reinterpret_cast<Output*>(output.address<Output>(home.offsets[0]) + j * output.step) =
+            convert<Output>(reducer.finish(total));
+      }
+    }
+    // Moving the states down keeps them in registers, which indexing them by j would not.
+#pragma unroll
+    for (int later = 1; later < V; ++later) states[later - 1] = states[later];
+  }
+}
+
 /// A team of 1 to 256 threads reduces each output, or each pack of outputs, over the share of the
 /// reduced axes that `blockIdx.y` names. A thread keeps one state for each element of a pack.
 template <class Formula, class Reducer, class Output>
@@ -105,7 +136,6 @@ __global__ void __launch_bounds__(tuning::reduce_threads)
   using state = typename Reducer::state;
   constexpr int width = reduce_width<Formula, state>;
   constexpr int packs = reduce_packs<Formula>;
-  __shared__ state shared[tuning::reduce_threads];
 
   const team_layout teams = arguments.teams;
   const auto home = arguments.kept.locate(teams.team());
@@ -139,30 +169,7 @@ __global__ void __launch_bounds__(tuning::reduce_threads)
     }
   }
 
-  if (arguments.along_reduced) {
-#pragma unroll
-    for (int j = 1; j < width; ++j) states[0] = reducer.merge(states[0], states[j]);
-  }
-  const port& output = arguments.ports[0];
-  const int results = arguments.along_reduced ? 1 : width;
-#pragma unroll 1
-  for (int j = 0; j < results; ++j) {
-    if (j > 0 && teams.size() > 1) __syncthreads();
-    state total = teams.size() > 1 ? teams.merge(reducer, states[0], shared) : states[0];
-    if constexpr (Reducer::reports_index) total.index += arguments.first_index;
-    if (teams.member() == 0 && j < home.count) {
-      if (arguments.partials != nullptr) {
-        state* share = static_cast<state*>(arguments.partials) + blockIdx.y * arguments.outputs;
-        share[home.index + j * arguments.kept.row.gap()] = total;
-      } else {
-        *reinterpret_cast<Output*>(output.address<Output>(home.offsets[0]) + j * output.step) =
-            convert<Output>(reducer.finish(total));
-      }
-    }
-    // Moving the states down keeps them in registers, which indexing them by j would not.
-#pragma unroll
-    for (int later = 1; later < width; ++later) states[later - 1] = states[later];
-  }
+  deliver<Output>(arguments, reducer, states, home);
 }
 
 struct second_stage_arguments {

@@ -42,6 +42,7 @@ struct team_layout {
   /// and may not be used again before another barrier.
   template <class Reducer, class State>
   GPUARRAY_DEVICE State merge(const Reducer& reducer, State state, State* shared) const {
+    if (size_shift == 0) return state;
     const unsigned spacing = 1U << spacing_shift;
     const unsigned span = spacing << size_shift;
     state = merge_in_warp(reducer, state, span);
@@ -67,19 +68,20 @@ struct team_layout {
   GPUARRAY_DEVICE State merge_in_warp(const Reducer& reducer, State state, unsigned span) const {
     const unsigned spacing = 1U << spacing_shift;
     if (span > warp_size) span = warp_size;
-    const auto merge_across = [&](unsigned distance) {
+    const auto merge_across = [&](int distance) {
       const auto swap = [&](unsigned word) { return __shfl_xor_sync(~0U, word, distance); };
       state = reducer.merge(state, shuffled(state, swap));
     };
     if (span == warp_size * spacing) {
 #pragma unroll
-      for (unsigned distance = 1; distance < warp_size; distance *= 2) merge_across(distance);
+      for (int distance = 1; distance < warp_size; distance *= 2) merge_across(distance);
     } else {
 #pragma unroll 1
-      for (unsigned distance = spacing; distance < span; distance *= 2) merge_across(distance);
+      for (int distance = 1 << spacing_shift; distance < static_cast<int>(span); distance *= 2)
+        merge_across(distance);
     }
     // Merging a with b may round otherwise than b with a, so all take the first member's result.
-    const unsigned first = spacing < span ? threadIdx.x & ~(span - spacing) : threadIdx.x;
+    const int first = static_cast<int>(threadIdx.x & ~(spacing < span ? span - spacing : 0));
     return shuffled(state, [&](unsigned word) { return __shfl_sync(~0U, word, first); });
   }
 };
