@@ -26,7 +26,7 @@ def preamble(source: Path) -> str:
 
 
 def is_cuda(source: Path) -> bool:
-    return source.parent.name in {"cuda", "cmake"}
+    return source.parent.name in {"cuda", "cmake"} or source.parent == ROOT / "examples/distributed"
 
 
 def stands_alone(source: Path) -> bool:
@@ -54,6 +54,8 @@ def flags(batch: list[Path], scratch: str) -> list[str]:
     folders = {ROOT / "include", ROOT / "tests", ROOT / "benchmarks", *(s.parent for s in batch)}
     common = ["-std=c++20", "-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS", *(f"-I{f}" for f in folders)]
     common.append("-Wno-return-type")  # In a namespace, main is a function like any other.
+    mpi = subprocess.check_output(["mpicc", "--showme:incdirs"], text=True).split()
+    common += ["-DOMPI_SKIP_MPICXX", "-DGPUARRAY_HAS_NCCL", *(f"-isystem{f}" for f in mpi)]
     if not is_cuda(batch[0]):
         return [*common, "-xc++", "-fopenmp", "-DGPUARRAY_HAS_CBLAS"]
     Path(scratch, "texture_fetch_functions.h").touch()  # clang 19 wants it; CUDA 13 dropped it.

@@ -11,7 +11,20 @@ write_basic_package_version_file(gpuarray-config-version.cmake
 
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
-install(FILES cmake/package/cblas.cmake cmake/package/targets.cmake
+install(FILES cmake/package/cblas.cmake cmake/package/distributed.cmake cmake/package/targets.cmake
               "${PROJECT_BINARY_DIR}/gpuarray-config.cmake"
               "${PROJECT_BINARY_DIR}/gpuarray-config-version.cmake"
         DESTINATION "${package_dir}")
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ DEB)
+  set(CPACK_PACKAGE_FILE_NAME gpuarray-${PROJECT_VERSION})
+  set(CPACK_PACKAGE_CONTACT "The gpuarray authors")
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_NAME libgpuarray-dev)
+  set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE all)
+  set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libopenblas-dev, zlib1g-dev")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libopenmpi-dev")
+  include(CPack)
+endif()

@@ -46,6 +46,8 @@ foreach(expected IN LISTS outputs)
     LABELS examples ${exclusive} SKIP_REGULAR_EXPRESSION "^-- Skipped")
 endforeach()
 
+add_subdirectory(distributed)
+
 # Misuse that must not compile. Only front ends run, so no GPU is needed.
 set(includes "$<TARGET_PROPERTY:gpuarray::gpuarray,INTERFACE_INCLUDE_DIRECTORIES>")
 set(definitions "$<TARGET_PROPERTY:gpuarray::gpuarray,INTERFACE_COMPILE_DEFINITIONS>")

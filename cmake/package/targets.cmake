@@ -8,6 +8,7 @@ option(GPUARRAY_WITH_ZLIB "Read compressed files when zlib is found" ON)
 
 enable_language(CXX)  # A CUDA-only project still needs it to find libraries.
 include("${CMAKE_CURRENT_LIST_DIR}/cblas.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/distributed.cmake")
 
 function(_gpuarray_define_headers include_dir)
   add_library(gpuarray::headers INTERFACE IMPORTED GLOBAL)
@@ -129,4 +130,5 @@ function(gpuarray_define_targets include_dir)
       "     set(CMAKE_CUDA_ARCHITECTURES native)  # or the GPU's number, such as 90 for an H100\n"
       "     enable_language(CUDA)")
   endif()
+  _gpuarray_define_distributed(${backend})
 endfunction()

@@ -20,3 +20,9 @@ endif()
 
 add_executable(app app.cu input.cpp)
 target_link_libraries(app PRIVATE gpuarray::gpuarray)
+
+if(EXAMPLE)
+  set_source_files_properties("${EXAMPLE}" PROPERTIES LANGUAGE CXX)
+  add_executable(example "${EXAMPLE}")
+  target_link_libraries(example PRIVATE gpuarray::gpuarray)
+endif()

@@ -51,6 +51,20 @@ check_cpu_project package "$prefix"
 check_cpu_project subdirectory -DSUBDIRECTORY="$root" -DGPUARRAY_WITH_CBLAS=OFF
 check_cpu_project fetched -DGIT_URL="file://$root" -DGIT_TAG="$(git -C "$root" rev-parse HEAD)"
 
+# The packages, against which the project builds an example in place of its own program.
+cpack --config gpuarray/CPackConfig.cmake >/dev/null
+tar -xf gpuarray-*.tar.gz --one-top-level=from_tar --strip-components=1
+dpkg --extract libgpuarray-dev_*_all.deb from_deb
+for unpacked in from_tar from_deb/usr; do
+  build=${unpacked%/usr}_build
+  configure "$build" -DCMAKE_PREFIX_PATH="$scratch/$unpacked" -DEXAMPLE="$root/examples/vector_add.cu"
+  expect "$build/CMakeCache.txt" "gpuarray_DIR:PATH=$scratch/$unpacked/"
+  cmake --build "$build" --target example >/dev/null
+  "$build/example" >output
+  expect output "4094 4095 4096]"
+  echo "consumer: $build/example works"
+done
+
 configure without_zlib "$prefix" -DGPUARRAY_WITH_ZLIB=OFF -DGPUARRAY_WITH_OPENMP=OFF
 cmake --build without_zlib >/dev/null
 gzip -dc input.gz >input

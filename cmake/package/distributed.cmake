@@ -1,0 +1,33 @@
+# gpuarray::distributed: the chosen back end with MPI, and on CUDA with NCCL when it is found.
+
+option(GPUARRAY_WITH_MPI "Define gpuarray::distributed when MPI is found" ON)
+option(GPUARRAY_WITH_NCCL "Use NCCL in gpuarray::distributed when it is found" ON)
+
+function(_gpuarray_define_distributed backend)
+  if(NOT GPUARRAY_WITH_MPI)
+    return()
+  endif()
+  set(MPI_CXX_SKIP_MPICXX ON)  # The C++ bindings left the standard long ago.
+  find_package(MPI QUIET COMPONENTS CXX)
+  if(NOT MPI_CXX_FOUND)
+    message(STATUS "gpuarray: no MPI was found, so there is no gpuarray::distributed")
+    return()
+  endif()
+  add_library(gpuarray::distributed INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(gpuarray::distributed INTERFACE gpuarray::gpuarray MPI::MPI_CXX)
+
+  set(libraries "MPI")
+  if(backend STREQUAL "cuda" AND GPUARRAY_WITH_NCCL)
+    find_package(CUDAToolkit QUIET)
+    set(roots ${NCCL_ROOT} $ENV{NCCL_ROOT} ${CUDAToolkit_LIBRARY_ROOT} ${CUDAToolkit_BIN_DIR}/..)
+    find_path(GPUARRAY_NCCL_INCLUDE_DIR nccl.h HINTS ${roots} PATH_SUFFIXES include)
+    find_library(GPUARRAY_NCCL_LIBRARY NAMES nccl libnccl.so.2 HINTS ${roots} PATH_SUFFIXES lib lib64)
+    if(GPUARRAY_NCCL_INCLUDE_DIR AND GPUARRAY_NCCL_LIBRARY)
+      target_include_directories(gpuarray::distributed SYSTEM INTERFACE "${GPUARRAY_NCCL_INCLUDE_DIR}")
+      target_link_libraries(gpuarray::distributed INTERFACE "${GPUARRAY_NCCL_LIBRARY}")
+      target_compile_definitions(gpuarray::distributed INTERFACE GPUARRAY_HAS_NCCL)
+      set(libraries "MPI and NCCL")
+    endif()
+  endif()
+  message(STATUS "gpuarray: gpuarray::distributed uses ${libraries}")
+endfunction()

@@ -1,0 +1,5 @@
+#pragma once
+
+// Arrays across MPI ranks. Link gpuarray::distributed.
+#include <gpuarray/core.hpp>
+#include <gpuarray/interop/communicator.hpp>
