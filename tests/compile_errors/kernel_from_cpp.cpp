@@ -1,0 +1,7 @@
+// error: as CUDA
+// backend: cuda
+#include <gpuarray/core.hpp>
+
+namespace ga = gpuarray;
+
+void misuse(ga::device_array<float>& a) { a = a + a; }
