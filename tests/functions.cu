@@ -107,7 +107,7 @@ void compare(const std::string& type, const std::string& name, const ga::device_
 
 template <class... Operands>
 void check_against_numpy(const std::string& type, const named<Operands>&... functions) {
-  const auto evaluate_into = [&](auto... results) {
+  const auto evaluate_into = [&](auto&&... results) {
     ga::tie(results...).assign(functions.operand...);
     (compare(type, functions.name, results, functions.required), ...);
   };

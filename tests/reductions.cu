@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <numbers>
 #include <type_traits>
 #include <vector>
 
@@ -106,7 +107,7 @@ TEST_CASE("all, any and count_nonzero ask for nonzero") {
 TEST_CASE("logsumexp neither overflows nor loses infinities") {
   const floats a{{0, 0},        {1000, 1000},           {-1000, -1000},   {-infinity, 3},
                  {infinity, 3}, {-infinity, -infinity}, {not_a_number, 3}};
-  const float log2 = std::log(2.F);
+  const float log2 = std::numbers::ln2_v<float>;
   CHECK(holds(ga::logsumexp(a, 1), {7},
               {log2, 1000 + log2, -1000 + log2, 3, infinity, -infinity, not_a_number}, rounding));
   CHECK(holds_only(ga::logsumexp(constant({300, 1000}, 90)), {}, 90 + std::log(3e5), rounding));
@@ -178,7 +179,7 @@ TEST_CASE("ties go to the first index") {
 }
 
 TEST_CASE("an extreme may equal the value that a search starts from") {
-  const auto lowest = constant(5000, -infinity);
+  const auto lowest = constant(5000, -std::numeric_limits<double>::infinity());
   CHECK(ga::max(lowest).item() == -infinity);
   CHECK(ga::argmax(lowest).item() == 0);
   constexpr int64_t highest = std::numeric_limits<int64_t>::max();

@@ -26,12 +26,12 @@ template <class T>
 const ga::device_array<T>& array_of();
 
 template <class Left, class Right, class Result>
-constexpr bool promote_to = has_elements<decltype(array_of<Left>() + array_of<Right>()), Result>&&
-    has_elements<decltype(array_of<Right>() + array_of<Left>()), Result>;
+constexpr bool promote_to = has_elements<decltype(array_of<Left>() + array_of<Right>()), Result> &&
+                            has_elements<decltype(array_of<Right>() + array_of<Left>()), Result>;
 
 template <class Element, class Scalar, class Result>
-constexpr bool scalar_gives = has_elements<decltype(array_of<Element>() * Scalar{}), Result>&&
-    has_elements<decltype(Scalar{} * array_of<Element>()), Result>;
+constexpr bool scalar_gives = has_elements<decltype(array_of<Element>() * Scalar{}), Result> &&
+                              has_elements<decltype(Scalar{} * array_of<Element>()), Result>;
 
 static_assert(sizeof(half) == 2 && std::is_trivially_copyable_v<half>);
 static_assert(sizeof(bfloat16) == 2 && std::is_trivially_copyable_v<bfloat16>);
@@ -144,7 +144,8 @@ double decode(int64_t bits, int fraction_bits) {
   const double fraction = std::ldexp(bits % (1 << fraction_bits), -fraction_bits);
   const double sign = bits < 0x8000 ? 1 : -1;
   if (exponent > 2 * bias) {
-    return fraction == 0 ? sign * infinity : not_a_number;
+    using limits = std::numeric_limits<double>;
+    return fraction == 0 ? sign * limits::infinity() : limits::quiet_NaN();
   }
   return sign * (exponent == 0 ? std::ldexp(fraction, 1 - bias)
                                : std::ldexp(1 + fraction, exponent - bias));

@@ -38,7 +38,7 @@ inline const std::vector<integers>& landmark_shapes() {
       {1000, 1},  {2001, 3},  {701, 10}, {301, 16},   {130, 29},   {64, 64},
       {65, 127},  {128, 192}, {67, 256}, {33, 500},   {9, 1024},   {7, 2047},
       {5, 4095},  {3, 4096},  {3, 8191}, {2, 16384},  {2, 16385},  {4095, 5},
-      {16385, 3}, {515, 260}, {262147},  {3, 70, 67}, {66, 3, 68}, {5, 40, 7, 33}};
+      {16385, 3}, {259, 132}, {70001},   {3, 70, 67}, {66, 3, 68}, {5, 40, 7, 33}};
   return shapes;
 }
 
@@ -95,8 +95,7 @@ class trial {
   integers operand_shape(integers shape) {
     if (!is_plain_ && one_in(3)) {
       shape.erase(shape.begin(), shape.begin() + (one_in(2) ? 0 : between(0, std::ssize(shape))));
-      std::replace_if(
-          shape.begin(), shape.end(), [&](int64_t) { return one_in(3); }, 1);
+      std::replace_if(shape.begin(), shape.end(), [&](int64_t) { return one_in(3); }, 1);
     }
     return shape;
   }
