@@ -8,6 +8,13 @@
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
 
+/// nvcc names this function when it refuses a functor that cannot run on the device.
+template <class Functor, class... Values>
+// NOLINTNEXTLINE(readability-identifier-naming)
+GPUARRAY_DEVICE auto call_functor_marked_GPUARRAY_FN(const Functor& functor, Values... values) {
+  return functor(values...);
+}
+
 template <class Functor>
 struct user_function {
   static_assert(std::is_class_v<Functor>,
@@ -26,7 +33,7 @@ struct user_function {
 
   template <class... Values>
   GPUARRAY_DEVICE auto operator()(Values... values) const {
-    return functor(values...);  // gpuarray: if this call is refused, mark the functor GPUARRAY_FN
+    return call_functor_marked_GPUARRAY_FN(functor, values...);
   }
 };
 
