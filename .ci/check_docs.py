@@ -55,6 +55,7 @@ def compiles(source: Source) -> bool:
         compiler = ["nvcc", "--extended-lambda", "--ptx", "-w"]
     else:
         compiler = ["c++", "-fsyntax-only", "-w", "-x", "c++"]
+    compiler += subprocess.check_output(["mpicc", "--showme:compile"], text=True).split()
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "block.cu").write_text(source.code)
         command = [*compiler, "-std=c++20", f"-I{ROOT / 'include'}", "block.cu"]

@@ -46,6 +46,7 @@ foreach(expected IN LISTS outputs)
     LABELS examples ${exclusive} SKIP_REGULAR_EXPRESSION "^-- Skipped")
 endforeach()
 
+add_subdirectory(builds)
 add_subdirectory(distributed)
 
 # Misuse that must not compile. Only front ends run, so no GPU is needed.

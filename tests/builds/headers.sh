@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Checks that the public headers stand alone, define nothing twice, and keep core.hpp light.
+# Usage: headers.sh [COMPILER_FLAG...], where the flags find DLPack's header if need be.
+set -euo pipefail
+include=$(cd "$(dirname "$0")/../../include" && pwd)
+read -ra mpi <<<"$(mpicc --showme:compile) -DOMPI_SKIP_MPICXX"
+flags=(-std=c++20 -I"$include" "${mpi[@]}" "$@")
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+cd "$scratch"
+
+for header in "$include"/*.hpp "$include"/gpuarray/*.hpp; do
+  echo "#include <${header#"$include"/}>" | tee -a one.cu | c++ "${flags[@]}" -fsyntax-only -x c++ -
+done
+{ cat one.cu && echo 'int main() {}'; } >two.cu
+
+link_two() {
+  "$@" "${flags[@]}" -c one.cu &
+  "$@" "${flags[@]}" -c two.cu
+  wait $!
+  "${linker[@]}" one.o two.o -o program
+  echo "headers: two files link with $*"
+}
+linker=(c++)
+link_two c++ -x c++
+linker=(nvcc -arch=sm_90)
+link_two nvcc -arch=sm_90
+link_two nvcc -arch=sm_90 -rdc=true
+
+heavy='/(cub|thrust|cuda/std|gpuarray/io)/|zlib\.h|/fstream|/filesystem'
+heavy_headers_in() {
+  echo "#include <$1>" >probe.cu
+  nvcc "${flags[@]}" -M probe.cu >dependencies
+  grep -E "$heavy" dependencies
+}
+heavy_headers_in gpuarray.hpp >/dev/null # shows that the pattern finds them
+if heavy_headers_in gpuarray/core.hpp; then
+  echo "headers: core.hpp pulls in those" >&2
+  exit 1
+fi
+echo "headers: core.hpp pulls in no CUB, Thrust or file code"
