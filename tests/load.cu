@@ -4,11 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <cstring>
-#include <filesystem>
-#include <fstream>
-#include <iterator>
 #include <numeric>
 #include <string>
 #include <vector>
@@ -16,32 +12,12 @@
 #include <gpuarray/io/load.hpp>
 
 #include "support/checks.hpp"
+#include "support/files.hpp"
 
 namespace {
 
 using namespace std::string_literals;
 using namespace support;
-namespace fs = std::filesystem;
-
-#ifdef GPUARRAY_NO_ZLIB
-constexpr bool no_zlib = true;
-#else
-constexpr bool no_zlib = false;
-#endif
-
-bool no_data() { return std::getenv("GPUARRAY_DATA") == nullptr; }
-
-fs::path public_file(const char* name) { return fs::path(std::getenv("GPUARRAY_DATA")) / name; }
-
-// The name says nothing about the format.
-struct scratch_file {
-  fs::path path = fs::temp_directory_path() / text("gpuarray-load-", getpid());
-
-  explicit scratch_file(const std::string& bytes) { std::ofstream(path) << bytes; }
-  scratch_file(const scratch_file&) = delete;
-  scratch_file& operator=(const scratch_file&) = delete;
-  ~scratch_file() { unlink(path.c_str()); }
-};
 
 template <class T>
 ga::device_array<T> load_bytes(const std::string& bytes) {
@@ -51,7 +27,7 @@ ga::device_array<T> load_bytes(const std::string& bytes) {
 template <class T = float>
 verdict is_refused(const std::string& bytes, const char* phrase) {
   return throws<ga::io_error>([&] { return load_bytes<T>(bytes); },
-                              {"load: ", "gpuarray-load-", phrase});
+                              {"load: ", "gpuarray-test-", phrase});
 }
 
 // Little-endian, as every machine with CUDA is.
@@ -87,8 +63,7 @@ std::string gzipped([[maybe_unused]] const std::string& bytes) {
   gzFile out = gzopen(file.path.c_str(), "wb1");
   gzwrite(out, bytes.data(), static_cast<unsigned>(bytes.size()));
   gzclose(out);
-  std::ifstream in(file.path);
-  return {std::istreambuf_iterator<char>(in), {}};
+  return content_of(file.path);
 #endif
 }
 
@@ -167,6 +142,29 @@ TEST_CASE("load reads a file of several chunks with no launch and no second devi
   const auto before = ga::memory_stats().in_use;
   CHECK(ga::profile([&] { return ga::load<int>(file.path); }).launches() == 0);
   CHECK(ga::memory_stats().peak - before < 11000000);
+}
+
+TEST_CASE("load converts, and refuses, in any chunk of a large file") {
+  auto values = first_integers(2500001);
+  CHECK(
+      follows(load_bytes<double>(npy_vector("<i4", values)), 2500001, [](int64_t i) { return i; }));
+  values[2000000] = -5;
+  CHECK(is_refused<std::uint32_t>(npy_vector("<i4", values), "-5 would change"));
+  CHECK(is_refused("\0\0\x08\1\0\x40\0\0"s + std::string((1 << 22) + 1, 'x'), "goes on after"));
+}
+
+TEST_CASE("load grows an array only with what gzip really holds" * doctest::skip(no_zlib)) {
+  const auto elements = bytes_of(std::vector<int>(5000000, 7));
+  const auto before = ga::memory_stats().in_use;
+  ga::reset_peak_memory();
+  CHECK(
+      holds_only(load_bytes<int>(gzipped(npy("<i4", "(5, 1000000)", elements))), {5, 1000000}, 7));
+  CHECK(ga::memory_stats().peak - before < 23000000);
+
+  ga::reset_peak_memory();
+  const auto boast = npy("<i4", "(1099511627776,)", elements.substr(0, 3000000));
+  CHECK(is_refused(gzipped(boast), "truncated"));
+  CHECK(ga::memory_stats().peak - before < 9 * 3000000);
 }
 
 TEST_CASE("load reads every IDX type") {

@@ -18,10 +18,15 @@ struct stored_type {
   std::endian byte_order;
 
   template <element T>
-  [[nodiscard]] constexpr bool is() const {
+  [[nodiscard]] static constexpr stored_type of() {
     constexpr char integer_kind = std::is_signed_v<T> ? 'i' : 'u';
     constexpr char number_kind = is_floating<T> ? 'f' : integer_kind;
-    return kind == (std::is_same_v<T, bool> ? 'b' : number_kind) && size == int{sizeof(T)};
+    return {std::is_same_v<T, bool> ? 'b' : number_kind, sizeof(T), std::endian::native};
+  }
+
+  template <element T>
+  [[nodiscard]] constexpr bool is() const {
+    return kind == of<T>().kind && size == of<T>().size && !std::is_same_v<T, bfloat16>;
   }
 
   /// Calls `action(T{})` for the element type T that this is. False if it is none.

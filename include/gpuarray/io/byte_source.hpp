@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 
@@ -25,15 +26,27 @@ class byte_source {
   /// How many bytes are left, if that is certain without reading them.
   [[nodiscard]] virtual std::optional<std::int64_t> remaining() const { return std::nullopt; }
 
+  /// A source that starts `skip` bytes further on and that another thread may read, or null.
+  [[nodiscard]] virtual std::unique_ptr<byte_source> fork(std::int64_t /*skip*/) const {
+    return nullptr;
+  }
+
   /// Throws if what has been read turns out to be damaged.
   virtual void verify() {}
 };
 
-/// `part` names what is being read, for the error message.
+/// `part` names what was being read.
+[[noreturn]] inline void throw_truncated(const char* part) {
+  throw io_error(message("the file is truncated: it ends inside ", part));
+}
+
 inline void read_exactly(byte_source& source, std::span<std::byte> buffer, const char* part) {
-  if (source.read(buffer) < buffer.size()) {
-    throw io_error(message("the file is truncated: it ends inside ", part));
-  }
+  if (source.read(buffer) < buffer.size()) throw_truncated(part);
+}
+
+inline void read_to_end(byte_source& source) {
+  std::byte ignored[1 << 14];
+  while (source.read(ignored) == sizeof ignored) continue;
 }
 
 /// An unsigned number of up to four bytes.

@@ -29,9 +29,9 @@ Stored decode_element(const std::byte* bytes, bool swapped) {
 
 /// Whether every value of the integer type Stored is also one of T.
 template <class Stored, class T>
-inline constexpr bool always_fits = std::is_same_v<Stored, T> || std::is_same_v<Stored, bool> ||
-                                    (sizeof(T) > sizeof(Stored) &&
-                                     (!std::is_unsigned_v<T> || std::is_unsigned_v<Stored>));
+inline constexpr bool always_fits =
+    std::is_same_v<Stored, T> || std::is_same_v<Stored, bool> ||
+    (sizeof(T) > sizeof(Stored) && (!std::is_unsigned_v<T> || std::is_unsigned_v<Stored>));
 
 /// Floating values round, and integers must stay as they are.
 template <class T, class Stored>
@@ -59,9 +59,12 @@ void check_convertible(const stored_type& type) {
 template <class T>
 void read_elements(byte_source& source, const stored_type& type, std::span<T> values) {
   const bool swapped = type.size > 1 && type.byte_order != std::endian::native;
+  if (type.is<T>() && !swapped && !std::is_same_v<T, bool>) {
+    return read_exactly(source, std::as_writable_bytes(values), "the elements");
+  }
   type.visit([&]<class Stored>(Stored) {
     if constexpr (is_floating<T> || !is_floating<Stored>) {
-      constexpr std::size_t block_size = 4096;
+      constexpr std::size_t block_size = 32768 / sizeof(Stored);
       std::byte block[block_size * sizeof(Stored)];
       for (std::span<T> rest = values; !rest.empty();) {
         const std::size_t count = std::min(rest.size(), block_size);

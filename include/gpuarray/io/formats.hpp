@@ -11,8 +11,8 @@
 #include <gpuarray/io/array_header.hpp>
 #include <gpuarray/io/byte_source.hpp>
 #include <gpuarray/io/file_source.hpp>
-#include <gpuarray/io/gzip_source.hpp>
 #include <gpuarray/io/idx.hpp>
+#include <gpuarray/io/inflate_source.hpp>
 #include <gpuarray/io/npy.hpp>
 
 // Tells files apart by their content.
@@ -20,7 +20,7 @@ namespace GPUARRAY_NAMESPACE::detail {
 
 inline std::unique_ptr<byte_source> open_decompressed(const std::filesystem::path& path) {
   auto file = std::make_unique<file_source>(path);
-  if (file->peek() == gzip_first_byte) return gunzip(std::move(file));
+  if (file->peek() == gzip_first_byte) return decompress(std::move(file), wrapper::gzip);
   return file;
 }
 
@@ -37,7 +37,9 @@ inline array_header read_any_header(byte_source& source) {
   if (start == npy_magic) return read_npy_header(source);
 
   if (start.empty()) throw io_error("the file is empty");
-  if (start.starts_with("PK")) throw io_error("the file is a ZIP archive (.npz?), not one array");
+  if (start.starts_with("PK")) {
+    throw io_error("the file is a ZIP archive, not one array: open a .npz with npz_reader");
+  }
   throw io_error("the file is neither .npy nor IDX");
 }
 

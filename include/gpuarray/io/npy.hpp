@@ -18,6 +18,7 @@
 namespace GPUARRAY_NAMESPACE::detail {
 
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
+inline constexpr std::string_view npy_suffix = ".npy";
 
 /// Real headers of the types that we read take about a hundred bytes.
 inline constexpr std::uint32_t npy_header_limit = 1U << 20;

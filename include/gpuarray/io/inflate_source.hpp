@@ -1,15 +1,8 @@
 #pragma once
 
-#if !defined(GPUARRAY_NO_ZLIB) && !__has_include(<zlib.h>)
-#define GPUARRAY_NO_ZLIB
-#endif
-
-#ifndef GPUARRAY_NO_ZLIB
-#include <zlib.h>
-#endif
-
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <new>
 #include <span>
@@ -17,29 +10,34 @@
 #include <vector>
 
 #include <gpuarray/io/byte_source.hpp>
+#include <gpuarray/io/zlib.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
 
 inline constexpr int gzip_first_byte = 0x1f;
 
+/// What surrounds deflated data. A ZIP archive keeps the sizes and the checksum elsewhere.
+enum class wrapper : std::uint8_t { gzip, none };
+
 #ifdef GPUARRAY_NO_ZLIB
 
-inline std::unique_ptr<byte_source> gunzip(std::unique_ptr<byte_source> /*compressed*/) {
+// NOLINTNEXTLINE(performance-unnecessary-value-param)
+inline std::unique_ptr<byte_source> decompress(std::unique_ptr<byte_source> /*compressed*/,
+                                               wrapper /*around*/) {
   throw io_error("the file is compressed, and this program was built without zlib");
 }
 
 #else
 
-/// The decompressed bytes. Their number is unknown: the size that gzip records proves nothing.
-class gzip_source final : public byte_source {
+/// The decompressed bytes. Their number is unknown: a size that a file records proves nothing.
+class inflate_source final : public byte_source {
  public:
-  explicit gzip_source(std::unique_ptr<byte_source> compressed)
-      : compressed_(std::move(compressed)) {
-    constexpr int gzip_wrapper = 16;
-    check(inflateInit2(&stream_, MAX_WBITS + gzip_wrapper));
+  inflate_source(std::unique_ptr<byte_source> compressed, wrapper around)
+      : compressed_(std::move(compressed)), is_gzip_(around == wrapper::gzip) {
+    check(inflateInit2(&stream_, is_gzip_ ? MAX_WBITS + 16 : -MAX_WBITS));
   }
 
-  ~gzip_source() override { inflateEnd(&stream_); }
+  ~inflate_source() override { inflateEnd(&stream_); }
 
   std::size_t read(std::span<std::byte> buffer) override {
     std::size_t count = 0;
@@ -48,23 +46,20 @@ class gzip_source final : public byte_source {
   }
 
   /// The checksum comes last.
-  void verify() override {
-    std::vector<std::byte> ignored(block_size);
-    while (!ended_) inflate_into(ignored);
-  }
+  void verify() override { read_to_end(*this); }
 
  private:
   static constexpr std::size_t block_size = std::size_t{1} << 16;
 
   std::size_t inflate_into(std::span<std::byte> buffer) {
-    if (!has_input()) throw io_error("the file is truncated: it ends inside the gzip stream");
+    has_input();  // Without any, zlib may still hold output.
     const std::size_t room = std::min(buffer.size(), 16 * block_size);
     stream_.next_out = reinterpret_cast<Bytef*>(buffer.data());
     stream_.avail_out = static_cast<uInt>(room);
     const int status = inflate(&stream_, Z_NO_FLUSH);
     if (status == Z_STREAM_END) {
       // Another member may follow, as from bgzip or cat. Anything else is padding.
-      ended_ = !has_input() || *stream_.next_in != gzip_first_byte;
+      ended_ = !is_gzip_ || !has_input() || *stream_.next_in != gzip_first_byte;
       check(inflateReset(&stream_));
     } else {
       check(status);
@@ -83,18 +78,21 @@ class gzip_source final : public byte_source {
   void check(int status) const {
     if (status == Z_OK) return;
     if (status == Z_MEM_ERROR) throw std::bad_alloc();
+    if (status == Z_BUF_ERROR) throw_truncated("the compressed data");
     const char* reason = stream_.msg != nullptr ? stream_.msg : zError(status);
-    throw io_error(message("the gzip stream is damaged: ", reason));
+    throw io_error(message("the compressed data is damaged: ", reason));
   }
 
   std::unique_ptr<byte_source> compressed_;
+  bool is_gzip_;
   std::vector<std::byte> input_ = std::vector<std::byte>(block_size);
   z_stream stream_{};
   bool ended_ = false;
 };
 
-inline std::unique_ptr<byte_source> gunzip(std::unique_ptr<byte_source> compressed) {
-  return std::make_unique<gzip_source>(std::move(compressed));
+inline std::unique_ptr<byte_source> decompress(std::unique_ptr<byte_source> compressed,
+                                               wrapper around) {
+  return std::make_unique<inflate_source>(std::move(compressed), around);
 }
 
 #endif

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <new>
+#include <span>
+#include <vector>
+
+#include <gpuarray/base/errors.hpp>
+#include <gpuarray/io/byte_sink.hpp>
+#include <gpuarray/io/zlib.hpp>
+
+namespace GPUARRAY_NAMESPACE::detail {
+
+#ifdef GPUARRAY_NO_ZLIB
+
+inline void require_compression() {
+  throw io_error("compression needs zlib, and this program was built without it");
+}
+
+inline std::unique_ptr<byte_sink> compress_into(byte_sink& /*output*/) {
+  require_compression();
+  return nullptr;
+}
+
+#else
+
+/// Passes on bare deflated data, and leaves its output open. One write is under 4 GiB.
+class deflate_sink final : public byte_sink {
+ public:
+  explicit deflate_sink(byte_sink& output) : output_(output) {
+    constexpr int default_memory_level = 8;
+    const int status = deflateInit2(&stream_, Z_DEFAULT_COMPRESSION, Z_DEFLATED, -MAX_WBITS,
+                                    default_memory_level, Z_DEFAULT_STRATEGY);
+    if (status == Z_MEM_ERROR) throw std::bad_alloc();
+    if (status != Z_OK) throw io_error(message("zlib cannot compress: ", zError(status)));
+  }
+
+  ~deflate_sink() override { deflateEnd(&stream_); }
+
+  void write(std::span<const std::byte> bytes) override {
+    stream_.next_in = reinterpret_cast<Bytef*>(const_cast<std::byte*>(bytes.data()));
+    stream_.avail_in = static_cast<uInt>(bytes.size());
+    drain(Z_NO_FLUSH);
+  }
+
+  void finish() override { drain(Z_FINISH); }
+
+ private:
+  /// zlib is done when it leaves room in the block. It cannot fail once it has started.
+  void drain(int flush) {
+    do {
+      stream_.next_out = reinterpret_cast<Bytef*>(block_.data());
+      stream_.avail_out = static_cast<uInt>(block_.size());
+      deflate(&stream_, flush);
+      output_.write({block_.data(), block_.size() - stream_.avail_out});
+    } while (stream_.avail_out == 0);
+  }
+
+  byte_sink& output_;
+  std::vector<std::byte> block_ = std::vector<std::byte>(std::size_t{1} << 16);
+  z_stream stream_{};
+};
+
+inline void require_compression() {}
+
+inline std::unique_ptr<byte_sink> compress_into(byte_sink& output) {
+  return std::make_unique<deflate_sink>(output);
+}
+
+#endif
+
+}  // namespace GPUARRAY_NAMESPACE::detail

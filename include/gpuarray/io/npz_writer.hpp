@@ -1,0 +1,115 @@
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <gpuarray/io/naming_file.hpp>
+#include <gpuarray/io/write_array.hpp>
+#include <gpuarray/io/zip_sink.hpp>
+
+namespace GPUARRAY_NAMESPACE {
+namespace detail {
+
+/// Python refuses a whole archive for one name that is not UTF-8, and cuts a name at a zero byte.
+inline bool is_utf8_name(std::string_view text) {
+  constexpr std::uint32_t least_of_length[] = {1, UINT32_MAX, 0x80, 0x800, 0x10000};
+  for (std::size_t at = 0; at < text.size();) {
+    const auto lead = static_cast<std::uint8_t>(text[at++]);
+    const int length = std::countl_one(lead);
+    if (length > 4) return false;
+    std::uint32_t code = lead & 0x7fU >> length;
+    for (int i = 1; i < length; ++i, ++at) {
+      if (at == text.size() || (text[at] & 0xc0) != 0x80) return false;
+      code = code << 6 | (text[at] & 0x3f);
+    }
+    const bool is_surrogate = code >= 0xd800 && code < 0xe000;
+    if (code < least_of_length[length] || code > 0x10ffff || is_surrogate) return false;
+  }
+  return true;
+}
+
+}  // namespace detail
+
+enum class compression : std::uint8_t {
+  stored = detail::zip::stored,      ///< as by numpy.savez
+  deflated = detail::zip::deflated,  ///< as by numpy.savez_compressed; needs zlib
+};
+
+/// Writes a .npz archive, which appears at its path on `close()`. Until then, and after a failed
+/// write or a destruction without `close()`, the old file stays whole.
+class npz_writer {
+ public:
+  explicit npz_writer(const std::filesystem::path& path, compression method = compression::stored)
+      : path_(path.string()), method_(static_cast<int>(method)) {
+    detail::naming_file("npz_writer", path_, [&] {
+      if (method == compression::deflated) detail::require_compression();
+      file_ = std::make_unique<detail::file_sink>(path);
+    });
+  }
+
+  /// Writes `e` at once. A refused name or element type leaves the writer usable.
+  template <operand E>
+  void add(const std::string& name, const E& e) {
+    const char* call = "npz_writer::add";
+    check_open(call);
+    check_name(call, name);
+    detail::naming_file(call, detail::message(path_, ", member '", name, "'"),
+                        [&] { append(name, detail::npy_content(call, e)); });
+  }
+
+  void close() {
+    check_open("npz_writer::close");
+    detail::naming_file("npz_writer::close", path_, [&] {
+      const auto file = std::move(file_);
+      detail::zip::write_directory(*file, members_);
+      file->finish();
+    });
+  }
+
+ private:
+  void check_open(const char* call) const {
+    if (file_) return;
+    throw io_error(detail::message(call, ": ", path_,
+                                   ": the archive is closed, or was given up when a write failed"));
+  }
+
+  void check_name(const char* call, const std::string& name) const {
+    const auto refuse = [&](const auto&... reason) {
+      throw value_error(detail::message(call, ": ", path_, ": ", reason...));
+    };
+    const auto limit = detail::zip::text_limit - std::ssize(detail::npy_suffix);
+    if (std::ssize(name) > limit) refuse("a name of ", name.size(), " bytes is over ", limit);
+    if (!detail::is_utf8_name(name)) refuse("a name must be UTF-8 with no zero byte");
+    if (names_.contains(name)) refuse("there is already a member '", name, "'");
+    if (std::ssize(members_) == detail::zip::member_limit) {
+      refuse("an archive holds at most ", detail::zip::member_limit, " members");
+    }
+  }
+
+  void append(const std::string& name, const detail::npy_content& content) {
+    auto file = std::move(file_);  // A failure takes the half-written file with it.
+    members_.push_back({.name = detail::message(name, detail::npy_suffix),
+                        .flags = detail::zip::utf8_flag,
+                        .method = method_});
+    names_.insert(name);
+    detail::zip::member_sink member(*file, members_.back());
+    content.write_to(member);
+    file_ = std::move(file);
+  }
+
+  std::string path_;
+  int method_;
+  std::unique_ptr<detail::file_sink> file_;
+  std::vector<detail::zip::member> members_;
+  std::set<std::string> names_;
+};
+
+}  // namespace GPUARRAY_NAMESPACE

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+
+#include <gpuarray/core.hpp>
+#include <gpuarray/io/byte_sink.hpp>
+#include <gpuarray/io/npy.hpp>
+#include <gpuarray/io/upload_chunks.hpp>
+
+// From an operand to the bytes of a .npy file.
+namespace GPUARRAY_NAMESPACE::detail {
+
+/// Version 1.0, padded so that the elements start at a multiple of 64 bytes.
+inline std::string npy_header(const stored_type& type, const dims& shape) {
+  const char order = type.byte_order == std::endian::little ? '<' : '>';
+  const std::string code{type.size == 1 ? '|' : order, type.kind};
+  std::string text =
+      message("{'descr': '", code, type.size, "', 'fortran_order': False, 'shape': ", shape, ", }");
+  const std::string start = message(npy_magic, little_endian(1, 2));
+  text.append(63 - (start.size() + 2 + text.size()) % 64, ' ') += '\n';
+  return message(start, little_endian(text.size(), 2), text);
+}
+
+/// An operand that is known to have a .npy form, so that only the output can still fail.
+class npy_content {
+ public:
+  template <operand E>
+  npy_content(const char* call, const E& e) : call_(call), type_(stored_type::of<value_t<E>>()) {
+    forbid_recording(call);
+    if constexpr (std::is_same_v<value_t<E>, bfloat16>) {
+      throw io_error("NumPy has no bfloat16: save astype<float>(), which is exact");
+    } else if constexpr (!in_memory<E>) {
+      elements_ = region_of(e.eval());
+    } else if constexpr (view<E>) {
+      elements_ = e.is_contiguous() ? region_of(e) : region_of(e.eval());
+    } else {
+      elements_ = region_of(e);  // With no kernel, so a .cpp file of a CUDA build may save arrays.
+    }
+  }
+
+  void write_to(byte_sink& sink) const {
+    sink.write(bytes_in(npy_header(type_, elements_.shape)));
+    const std::int64_t chunk = tuning::staging_slot_bytes / type_.size;
+    const pinned_slot slot(tuning::staging_slot_bytes);
+    for (std::int64_t first = 0, size = elements_.size(); first < size; first += chunk) {
+      const region part = flat_part(elements_, first, std::min(size - first, chunk));
+      download(call_, slot.data(), part);
+      sink.write({slot.data(), static_cast<std::size_t>(part.nbytes())});
+    }
+    sink.finish();
+  }
+
+ private:
+  const char* call_;
+  stored_type type_;
+  region elements_;
+};
+
+}  // namespace GPUARRAY_NAMESPACE::detail
