@@ -36,7 +36,7 @@ class kernel_call {
   void run(CUfunction kernel, const launch_shape& shape, const Values&... values) {
     admit_shape(name_, kernel, shape);
     const auto& [grid, block, shared_bytes] = shape;
-    std::array<const void*, sizeof...(Values)> addresses{&values...};
+    std::array<const void*, sizeof...(Values)> addresses{static_cast<const void*>(&values)...};
     const dims shown = uses_.empty() ? dims{} : uses_.front().elements->shape;
     operation work(name_, shown, std::move(uses_));
     check_driver(
@@ -81,8 +81,7 @@ void launch(void (*kernel)(Parameters...), const launch_shape& shape, Arguments&
     [&]<std::size_t... K>(std::index_sequence<K...>) {
       call.run<Parameters...>(function, shape,
                               call.pass<detail::points_to_writable<Parameters>>(K, arguments)...);
-    }
-    (std::index_sequence_for<Arguments...>{});
+    }(std::index_sequence_for<Arguments...>{});
   }
 }
 

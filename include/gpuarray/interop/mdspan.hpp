@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
-#include <utility>
 
 #include <gpuarray/interop/lend.hpp>
 
@@ -21,8 +20,7 @@ using strided_mdspan =
 /// earlier uses of the elements, so make it in the call that launches the kernel.
 template <std::size_t Rank, operand E>
 [[nodiscard]] auto to_mdspan(E&& e) {
-  auto* const first = detail::lend("to_mdspan", std::forward<E>(e));
-  const detail::region& elements = region_of(e);
+  const detail::region& elements = detail::lendable<E>(e);
   if (elements.rank() != static_cast<int>(Rank)) {
     throw shape_error(detail::message("to_mdspan: shape ", elements.shape, " has rank ",
                                       elements.rank(), ", not ", Rank));
@@ -37,7 +35,7 @@ template <std::size_t Rank, operand E>
                                       elements.strides, "; eval() gives a copy that has them"));
   }
   using result = strided_mdspan<std::remove_pointer_t<decltype(e.data())>, Rank>;
-  return result(first,
+  return result(detail::lend("to_mdspan", e),
                 typename result::mapping_type(typename result::extents_type(extents), strides));
 }
 

@@ -64,15 +64,15 @@ class source_kernel {
   template <class... Arguments>
   void operator()(const launch_shape& shape, Arguments&&... arguments) const {
     static_assert(
-        ((operand<Arguments> || std::is_trivially_copyable_v<std::remove_cvref_t<Arguments>>)&&...),
+        ((operand<Arguments> || std::is_trivially_copyable_v<std::remove_cvref_t<Arguments>>) &&
+         ...),
         "gpuarray: a kernel takes arrays, views and trivially copyable values");
     check_sizes({(operand<Arguments> ? sizeof(void*) : sizeof(Arguments))...});
     module_->bind();
     detail::kernel_call call("source_kernel");
     [&]<std::size_t... K>(std::index_sequence<K...>) {
       call.run(function_, shape, call.pass<detail::writable<Arguments>>(K, arguments)...);
-    }
-    (std::index_sequence_for<Arguments...>{});
+    }(std::index_sequence_for<Arguments...>{});
     if (auto* recorder = detail::this_thread().recorder) recorder->resources.push_back(module_);
   }
 

@@ -1,8 +1,6 @@
 #pragma once
 
-// No algorithm or container is included: each would add seconds to every user's compile.
-#include <thrust/device_ptr.h>
-#include <thrust/system/cuda/detail/par.h>
+#include <thrust/detail/config.h>
 
 #include <type_traits>
 #include <utility>
@@ -11,17 +9,30 @@
 #include <gpuarray/interop/lend.hpp>
 #include <gpuarray/runtime/stream.hpp>
 
+// Only declared: defining them would add seconds to the compile of every file, with Thrust or not.
+THRUST_NAMESPACE_BEGIN
+template <class T>
+class device_ptr;
+namespace cuda_cub {
+struct par_t;
+}  // namespace cuda_cub
+THRUST_NAMESPACE_END
+
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
 
+template <class T>
+concept defined = requires { sizeof(T); };
+
 template <class E>
 auto first_of(const char* call, E&& e) {
-  auto* const first = lend(call, std::forward<E>(e));
-  if (!e.is_contiguous()) {
+  using iterator = thrust::device_ptr<std::remove_pointer_t<decltype(e.data())>>;
+  static_assert(defined<iterator>, "gpuarray: begin and end need #include <thrust/device_ptr.h>");
+  if (!lendable<E>(e).is_contiguous()) {
     throw value_error(message(call, ": shape ", e.shape(), " with strides ", e.strides(),
                               " is not contiguous; eval() gives a copy that is"));
   }
-  return thrust::device_pointer_cast(first);
+  return iterator(lend(call, e));
 }
 
 template <class Pointer>
@@ -33,9 +44,12 @@ inline constexpr bool is_device_ptr<thrust::device_ptr<T>> = true;
 
 /// Runs a Thrust algorithm on the current stream, with scratch memory from the pool. Like Thrust's
 /// default policy it returns when the algorithm has finished, so whatever follows is in order.
-inline auto thrust_policy() {
+template <class Parallel = thrust::cuda_cub::par_t>
+auto thrust_policy() {
+  static_assert(detail::defined<Parallel>,
+                "gpuarray: thrust_policy needs #include <thrust/execution_policy.h>");
   detail::forbid_recording("thrust_policy");
-  return thrust::cuda::par(device_allocator<char>{}).on(current_stream().native());
+  return Parallel{}(device_allocator<char>{}).on(current_stream().native());
 }
 
 // Apart, so that argument-dependent lookup does not take operands for ranges of host values.

@@ -21,7 +21,8 @@ class block_cache {
     if (kind == memory_kind::pinned) {
       const std::lock_guard lock(mutex_);
       for (auto at = idle_.end(); at != idle_.begin();) {
-        if ((--at)->kind != kind || at->capacity != capacity || !at->is_finished()) continue;
+        --at;
+        if (at->kind != kind || at->capacity != capacity || !at->is_finished()) continue;
         std::byte* data = at->data;
         idle_.erase(at);
         return data;
@@ -46,7 +47,8 @@ class block_cache {
     {
       const std::lock_guard lock(mutex_);
       for (auto at = idle_.end(); at != idle_.begin();) {
-        const bool pinned = (--at)->kind == memory_kind::pinned;
+        --at;
+        const bool pinned = at->kind == memory_kind::pinned;
         const std::int64_t weight = at->capacity > least_weight ? at->capacity : least_weight;
         if (pinned && weight <= bytes_to_keep) {
           bytes_to_keep -= weight;

@@ -27,7 +27,7 @@ class device_gate {
   device_gate& operator=(const device_gate&) = delete;
 
   ~device_gate() {
-    if ((crowd() -= side_) == 0) crowd().notify_all();
+    if (crowd().fetch_sub(side_) == side_) crowd().notify_all();
   }
 
   static bool is_anyone_recording() { return crowd() > 0; }

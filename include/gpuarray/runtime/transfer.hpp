@@ -84,7 +84,8 @@ inline void copy_staged(const backend::queue& on, std::byte* to, const std::byte
   const pinned_slot slots(threads * slot_bytes);
   std::atomic<std::int64_t> next_slot{0};
   std::atomic<std::int64_t> next_chunk{0};
-  run_on_threads(threads, [&] {
+  const std::int64_t chunks = ceil_div(bytes, slot_bytes);
+  run_on_threads(chunks < threads ? chunks : threads, [&] {
     backend::set_device(on.device);
     std::byte* slot = slots.data() + next_slot.fetch_add(slot_bytes);
     for (std::int64_t at = 0; (at = next_chunk.fetch_add(slot_bytes)) < bytes;) {
