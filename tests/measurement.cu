@@ -1,0 +1,105 @@
+// time, profile and devices. No case depends on how fast anything is.
+#include <chrono>
+#include <cstdint>
+#include <set>
+#include <stdexcept>
+#include <string>
+#include <thread>
+
+#include "support/checks.hpp"
+
+using namespace support;
+
+TEST_CASE("time repeats the work, side effects included") {
+  auto x = ga::zeros<float>(100);
+  const ga::timing t = ga::time([&] { x += 1; });
+  CHECK(t.calls > 7);
+  CHECK(holds_only(x, 100, static_cast<double>(t.calls)));
+  CHECK(t.min.count() > 0);
+  CHECK(t.min <= t.median);
+}
+
+TEST_CASE("time gives a duration that covers the work") {
+  constexpr std::chrono::milliseconds nap(3);
+  CHECK(ga::time([&] { std::this_thread::sleep_for(nap); }).min >= nap);
+}
+
+TEST_CASE("profile lists each operation once") {
+  const auto a = constant({200, 30}, 1);
+  auto b = ga::zeros<float>({200, 30});
+  ga::device_array<float> kept;
+  const ga::profile_report report = ga::profile([&] {
+    const ga::device_array<float> temporary = a;
+    b += temporary;
+    kept = b;
+    static_cast<void>(b(0).to_host());
+  });
+  CHECK(holds_only(b, {200, 30}, 1));
+  CHECK(report.launches() == 3);
+  CHECK(report.temporary_bytes() == a.nbytes());
+
+  const auto& rows = report.operations();
+  REQUIRE(rows.size() == 4);
+  CHECK(rows[0].name == "copy");
+  CHECK(rows[0].shape == a.shape());
+  CHECK(rows[0].bytes == 2 * a.nbytes());
+  CHECK(rows[1].bytes == 3 * a.nbytes());
+  CHECK(rows[1].time.count() > 0);
+  CHECK(rows[3].launches == 0);
+
+  const std::string table = text(report);
+  CHECK(table.starts_with("operation "));
+  for (const char* phrase : {"shape", "time (us)", "GB/s", "\ncopy ", "(200, 30)", "(30,)",
+                             "launches: 3, temporary bytes: 24000\n"}) {
+    CHECK_MESSAGE(table.find(phrase) != std::string::npos, table, " lacks ", phrase);
+  }
+}
+
+TEST_CASE("profiles nest, survive exceptions, and see only their own thread") {
+  auto x = ga::zeros<float>(100);
+  const auto outer = ga::profile([&] {
+    x += 1;
+    CHECK(is_one_kernel([&] { x += 1; }));
+    CHECK_THROWS(ga::profile([] { throw std::logic_error("the user's"); }));
+    std::thread([&] { x += 1; }).join();
+    x += 1;
+  });
+  CHECK(outer.launches() == 3);
+  CHECK(holds_only(x, 100, 4));
+}
+
+TEST_CASE("devices describe themselves") {
+  const auto all = ga::devices();
+  REQUIRE(!all.empty());
+  const ga::device_info& device = all.front();
+  CHECK(!device.name.empty());
+  CHECK(device.total_memory == ga::memory_info().total);
+  CHECK(device.attribute("MultiProcessorCount") > 0);
+  CHECK(throws<ga::value_error>([&] { return device.attribute("Colour"); }, {"\"Colour\""}));
+
+  const std::string printed = text(device);
+  CHECK(printed.starts_with("device 0: " + device.name));
+  std::set<std::string> names;
+  for (const auto& [name, value] : device.attributes) {
+    CHECK(names.insert(name).second);
+    CHECK(printed.find(text("  ", name, ": ", value, "\n")) != std::string::npos);
+  }
+
+  CHECK(text(ga::capability{8, 6}) == "8.6");
+  CHECK(ga::capability{8, 6} < ga::capability{9, 0});
+  if (std::string(ga::backend_name()) == "cuda") {
+    CHECK(names.size() > 100);
+    CHECK(device.attribute("WarpSize") == 32);
+    CHECK(device.attribute("ClockRate") > 0);
+    CHECK(device.attribute("ComputeCapabilityMajor") == device.compute_capability.major);
+  }
+}
+
+TEST_CASE("device_scope checks its device") {
+  const int count = static_cast<int>(ga::devices().size());
+  for (const int missing : {-1, count}) {
+    CHECK(throws<ga::value_error>([&] { const ga::device_scope on(missing); }, {"no device"}));
+  }
+  const ga::device_scope on_last(count - 1);
+  CHECK(ga::current_stream().device() == count - 1);
+}
