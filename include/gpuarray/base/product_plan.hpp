@@ -91,8 +91,9 @@ struct product_plan {
   template <class T>
   [[nodiscard]] T* matrix(operand k, std::int64_t number) const {
     const walk& of = loops.operands[k];
+    const std::int64_t offset = number > 0 ? loops.offset_of(of, number, batch_axis) : 0;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return reinterpret_cast<T*>(of.origin + loops.offset_of(of, number, batch_axis) * of.itemsize);
+    return reinterpret_cast<T*>(of.origin + offset * of.itemsize);
   }
 
   /// Empty if no leading dimension describes the operand.
@@ -124,13 +125,19 @@ inline product_plan plan_product(const product_axes& axes, const product_rule& r
                                  const footprint& c, const footprint& a, const footprint& b,
                                  const footprint& addend) {
   using plan = product_plan;
-  const auto raised = [&](const footprint& elements, const dims& shape, axis_set new_axes) {
-    return walk{elements.address(), elements.itemsize,
-                interleave(elements.strides_over(shape), new_axes, axes.rank, 0)};
+  std::vector<walk> walks(plan::operand_count);
+  const auto raise = [&](plan::operand k, const footprint& elements, int rank, axis_set new_axes) {
+    walks[k].origin = elements.address();
+    walks[k].itemsize = elements.itemsize;
+    for (int axis = 0, own = elements.rank() - rank; axis < axes.rank; ++axis) {
+      const bool moves = !new_axes.contains(axis) && own++ >= 0 && elements.shape[own - 1] != 1;
+      walks[k].strides.push_back(moves ? elements.strides[own - 1] : 0);
+    }
   };
-  std::vector<walk> walks{raised(c, c.shape, axes.new_in_c), raised(a, a.shape, axes.new_in_a),
-                          raised(b, b.shape, axes.new_in_b),
-                          raised(addend, c.shape, axes.new_in_c)};
+  raise(plan::c, c, c.rank(), axes.new_in_c);
+  raise(plan::a, a, a.rank(), axes.new_in_a);
+  raise(plan::b, b, b.rank(), axes.new_in_b);
+  raise(plan::addend, addend, c.rank(), axes.new_in_c);
   const dims shape = interleave(c.shape, axes.new_in_c, axes.rank, 1);
   const int last = axes.rank - 1;
   const std::int64_t a_step = std::exchange(walks[plan::a].strides[last], 0);
@@ -144,10 +151,11 @@ inline product_plan plan_product(const product_axes& axes, const product_rule& r
   const bool has_rows = shape[last - 1] > 1 || (loops.operands[plan::b].strides[0] == 0 &&
                                                 loops.operands[plan::a].strides[0] != 0);
   const auto complete = [&](dims& list, std::int64_t for_cols, std::int64_t for_missing) {
-    dims all = has_rows ? dims{for_cols} : dims{for_cols, for_missing};
-    for (const std::int64_t value : list) all.push_back(value);
-    if (all.size() == plan::batch_axis) all.push_back(for_missing);
-    list = all;
+    const int added = has_rows ? 1 : 2;
+    for (int i = 0; i < added; ++i) list.push_back(0);
+    for (int i = list.size() - 1; i > 0; --i) list[i] = i >= added ? list[i - added] : for_missing;
+    list[plan::col_axis] = for_cols;
+    if (list.size() == plan::batch_axis) list.push_back(for_missing);
   };
   complete(loops.extents, shape[last], 1);
   for (int k = 0; k < plan::operand_count; ++k) {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include <gpuarray/base/product_plan.hpp>
 #include <gpuarray/expr/arithmetic.hpp>
@@ -111,8 +112,9 @@ class multiplication {
 
   void run_own_kernel(product_plan plan) const {
     plan.make_row_major();
-    operation work(name_, target_.shape,
-                   {writing(output()), reading(*a_), reading(*b_), reading(addend())});
+    std::vector<use> uses{writing(output()), reading(*a_), reading(*b_), reading(addend())};
+    if (rule_.beta == 0) uses.pop_back();
+    operation work(name_, target_.shape, std::move(uses));
     const epilogue<T, Output> finish(plan.rule);
     const auto launch = [&](const product_plan& part) {
       backend::run_product<T, Output>(work.launch(), part, finish);

@@ -105,9 +105,7 @@ affine<product<T, A, B>> as_affine(const addition<T, leaf<T, IsView>, product<T,
 }
 
 template <class Node>
-concept affine_node = requires(const Node& node) {
-  detail::as_affine(node);
-};
+concept affine_node = requires(const Node& node) { detail::as_affine(node); };
 
 template <affine_node Node>
 struct shortcut<Node> {

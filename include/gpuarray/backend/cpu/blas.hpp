@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <type_traits>
+#include <utility>
 
 #include <gpuarray/backend/cpu/parallel.hpp>
 #include <gpuarray/backend/cpu/stream.hpp>
@@ -29,6 +31,36 @@ inline void release_blas() {}
 template <class T>
 inline constexpr bool has_blas = std::is_floating_point_v<T>;
 
+/// While one lives, an OpenBLAS with threads of its own leaves them idle, and ours share the work.
+/// Two pools that spin between tasks would take the cores from each other at every turn.
+class GPUARRAY_SHARED lent_threads {
+ public:
+#if defined(_OPENMP) && defined(OPENBLAS_THREAD)
+  static bool are_needed() { return openblas_get_parallel() == OPENBLAS_THREAD; }
+
+  lent_threads() {
+    const std::lock_guard lock(mutex);
+    if (loans++ > 0) return;
+    usual_threads = openblas_get_num_threads();
+    openblas_set_num_threads(1);
+  }
+  lent_threads(const lent_threads&) = delete;
+  lent_threads& operator=(const lent_threads&) = delete;
+
+  ~lent_threads() {
+    const std::lock_guard lock(mutex);
+    if (--loans == 0) openblas_set_num_threads(usual_threads);
+  }
+
+ private:
+  static inline std::mutex mutex;
+  static inline int loans = 0;
+  static inline int usual_threads = 1;
+#else
+  static bool are_needed() { return false; }
+#endif
+};
+
 /// CBLAS keeps no state, so a call is only the form of its matrices.
 struct blas_call {
   blas_matrix a;
@@ -42,52 +74,73 @@ struct blas_call {
   void run(const queue& on, const product_plan& plan, std::int64_t first, std::byte* /*workspace*/,
            const Finish& finish) const {
     submit(on, [*this, plan, first, finish] {
-      for (std::int64_t number = first; number < first + plan.batch(); ++number) {
-        T* const result = plan.matrix<T>(product_plan::c, number);
-        const T* const addend = plan.matrix<T>(product_plan::addend, number);
-        if (plan.rule.beta != 0 && addend != result) {
-          const std::int64_t row_stride = plan.stride(product_plan::addend, product_plan::row_axis);
-          const std::int64_t col_stride = plan.stride(product_plan::addend, product_plan::col_axis);
-          update(plan, result, [=](T /*old*/, std::int64_t row, std::int64_t col) {
-            return addend[row * row_stride + col * col_stride];
-          });
+      // A line is a row of a result, or a column if there are more of those.
+      const int axis = plan.rows() >= plan.cols() ? product_plan::row_axis : product_plan::col_axis;
+      const std::int64_t lines = plan.loops.extents[axis];
+      const auto run_lines = [&](std::int64_t begin, std::int64_t end) {
+        while (begin < end) {
+          const std::int64_t line = begin % lines;
+          const std::int64_t count = end - begin < lines - line ? end - begin : lines - line;
+          run_part<T>(plan, first + begin / lines, axis, line, count, finish);
+          begin += count;
         }
-        multiply(plan, plan.matrix<T>(product_plan::a, number),
-                 plan.matrix<T>(product_plan::b, number), result);
-        if (plan.rule.activate != activation::none) {
-          update(plan, result, [=](T old, auto... /*place*/) { return finish.activated(old); });
-        }
+      };
+      if (plan.matrix_work() >= tuning::cpu_blas_threads_work || !lent_threads::are_needed()) {
+        return run_lines(0, plan.batch() * lines);
       }
+      [[maybe_unused]] const lent_threads loan;
+      const auto work = plan.batch() * static_cast<std::int64_t>(plan.matrix_work());
+      parallel_for(plan.batch() * lines, work / 16, run_lines);
     });
   }
 
  private:
-  template <class T, class Change>
-  void update(const product_plan& plan, T* result, const Change& change) const {
-    const std::int64_t cols = plan.cols();
-    parallel_for(plan.rows(), plan.rows() * cols, [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t row = begin; row < end; ++row) {
-        T* const line = result + row * c.leading;
-        for (std::int64_t col = 0; col < cols; ++col) line[col] = change(line[col], row, col);
+  /// Computes `count` lines along `axis` of one matrix.
+  template <class T, class Finish>
+  void run_part(const product_plan& plan, std::int64_t number, int axis, std::int64_t line,
+                std::int64_t count, const Finish& finish) const {
+    const auto start = [&](product_plan::operand k) {
+      return plan.matrix<T>(k, number) + line * plan.stride(k, axis);
+    };
+    const std::int64_t rows = axis == product_plan::row_axis ? count : plan.rows();
+    const std::int64_t cols = axis == product_plan::col_axis ? count : plan.cols();
+    T* const result = start(product_plan::c);
+    const auto update = [&](const auto& change) {
+      for (std::int64_t row = 0; row < rows; ++row) {
+        T* const values = result + row * c.leading;
+        for (std::int64_t col = 0; col < cols; ++col) values[col] = change(values[col], row, col);
       }
-    });
+    };
+
+    if (const T* const addend = start(product_plan::addend); addend != result) {
+      const std::int64_t row_stride = plan.stride(product_plan::addend, product_plan::row_axis);
+      const std::int64_t col_stride = plan.stride(product_plan::addend, product_plan::col_axis);
+      update([=](T /*old*/, std::int64_t row, std::int64_t col) {
+        return addend[row * row_stride + col * col_stride];
+      });
+    }
+    multiply(plan, static_cast<int>(rows), static_cast<int>(cols), start(product_plan::a),
+             start(product_plan::b), result);
+    if (plan.rule.activate != activation::none) {
+      update([=](T old, auto... /*place*/) { return finish.activated(old); });
+    }
   }
 
   static auto routines(float /*type*/) { return std::pair(&cblas_sgemv, &cblas_sgemm); }
   static auto routines(double /*type*/) { return std::pair(&cblas_dgemv, &cblas_dgemm); }
 
   template <class T>
-  void multiply(const product_plan& plan, const T* left, const T* right, T* result) const {
+  void multiply(const product_plan& plan, int rows, int cols, const T* left, const T* right,
+                T* result) const {
     const auto [gemv, gemm] = routines(T{});
     const auto narrow = [](std::int64_t value) { return static_cast<int>(value); };
     const auto form = [](bool transposed) { return transposed ? CblasTrans : CblasNoTrans; };
     const auto alpha = static_cast<T>(plan.rule.alpha);
     const auto beta = static_cast<T>(plan.rule.beta);
-    const int cols = narrow(plan.cols());
     const int depth = narrow(plan.depth);
-    if (plan.rows() > 1) {
-      return gemm(CblasRowMajor, form(a.transposed), form(b.transposed), narrow(plan.rows()), cols,
-                  depth, alpha, left, narrow(a.leading), right, narrow(b.leading), beta, result,
+    if (rows > 1) {
+      return gemm(CblasRowMajor, form(a.transposed), form(b.transposed), rows, cols, depth, alpha,
+                  left, narrow(a.leading), right, narrow(b.leading), beta, result,
                   narrow(c.leading));
     }
     // Some libraries' gemv multiplies by a beta of 0, which would keep an old NaN.

@@ -21,10 +21,10 @@ inline constexpr bool has_blas = is_floating<T>;
 
 /// Whether our own kernel would be done before cuBLAS had started, or its tiles be mostly empty.
 inline bool is_too_small_for_blas(const product_plan& plan) {
-  const double work = plan.matrix_work();
-  return work <= tuning::own_matrix_work ||
-         (work * static_cast<double>(plan.batch()) <= tuning::own_product_work &&
-          plan.depth <= tuning::own_product_depth);
+  if (plan.matrix_work() <= tuning::own_matrix_work) return true;
+  const std::int64_t results = plan.rows() * plan.cols() * plan.batch();
+  return plan.depth <= tuning::own_product_depth && results <= tuning::own_product_work &&
+         results * (plan.depth + tuning::own_result_work) <= tuning::own_product_work;
 }
 
 using blas_handle = std::shared_ptr<cublasLtContext>;
@@ -113,8 +113,8 @@ class blas_cache {
     const std::lock_guard lock(mutex_);
     if (device >= std::ssize(devices_)) devices_.resize(device + 1);
     auto& [handle, calls] = devices_[device];
-    for (auto known = calls.rbegin(); known != calls.rend(); ++known) {
-      if ((*known)->problem() == problem) return *known;
+    for (const auto& known : calls) {
+      if (known->problem() == problem) return known;
     }
     if (!handle) handle = create_handle();
     if (calls.size() == capacity) calls.erase(calls.begin());

@@ -85,6 +85,8 @@ inline cublasLtEpilogue_t epilogue_for(activation activate, bool bias) {
 inline std::optional<blas_problem> describe_problem(const product_plan& plan, cudaDataType_t input,
                                                     cudaDataType_t output) {
   if (plan.batch() > INT32_MAX) return std::nullopt;
+  // Its GELU has the precision of float, whatever the type.
+  if (input == CUDA_R_64F && plan.rule.activate == activation::gelu) return std::nullopt;
   const bool bias = adds_bias(plan);
   const bool tf32 = input == CUDA_R_32F && plan.rule.accuracy == precision::tf32;
   blas_problem problem{plan.rows(),
@@ -116,8 +118,9 @@ inline std::optional<blas_problem> describe_problem(const product_plan& plan, cu
 inline void init_operation(cublasLtMatmulDescOpaque_t& operation, const blas_problem& problem,
                            const void* bias) {
   const auto set = [&](cublasLtMatmulDescAttributes_t which, auto value) {
-    check(cublasLtMatmulDescSetAttribute(&operation, which, &value, sizeof value),
-          "describing a product");
+    check(
+        cublasLtMatmulDescSetAttribute(&operation, which, static_cast<void*>(&value), sizeof value),
+        "describing a product");
   };
   const auto transposition = [&](product_plan::operand k) {
     return problem.operands[k].transposed ? CUBLAS_OP_T : CUBLAS_OP_N;

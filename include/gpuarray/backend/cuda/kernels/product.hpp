@@ -53,12 +53,13 @@ __global__ void __launch_bounds__(tuning::dot_threads)
 
   sum_type sum = 0;
   const std::int64_t depth = exists ? at.depth : 0;
-  for (std::int64_t k = teams.member(); k < depth; k += tuning::dot_steps * teams.size()) {
+  const std::int64_t members = teams.size();
+  for (std::int64_t k = teams.member(); k < depth; k += tuning::dot_steps * members) {
     T a[tuning::dot_steps] = {};
     T b[tuning::dot_steps] = {};
 #pragma unroll
     for (int step = 0; step < tuning::dot_steps; ++step) {
-      const std::int64_t here = k + step * teams.size();
+      const std::int64_t here = k + step * members;
       if (here < depth) {
         a[step] = at.a[here * at.a_step];
         b[step] = at.b[here * at.b_step];
