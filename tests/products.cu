@@ -193,9 +193,7 @@ TEST_CASE("shapes that do not fit throw before anything is written") {
       throws<ga::shape_error>([&] { return times(a, b); },
                               {"matmul: shapes (128, 256) and (10, 256) do not align: 256 != 10"}));
   CHECK(throws<ga::shape_error>(
-      [&] {
-        return times(floats(ga::dims{2, 1, 1}), floats(ga::dims{3, 1, 1}));
-      },
+      [&] { return times(floats(ga::dims{2, 1, 1}), floats(ga::dims{3, 1, 1})); },
       {"matmul", "(3, 1, 1)"}));
   CHECK(throws<ga::shape_error>([&] { return times(a, y(0)); }, {"matmul", "()", "scalar"}));
   CHECK(throws<ga::shape_error>([&] { return dot_of(y, a(0)); }, {"dot", "(10,)", "(256,)"}));

@@ -69,11 +69,8 @@ TEST_CASE("take serves any element and index type, in one launch") {
 TEST_CASE("a bad index or axis throws, naming it") {
   const ints a = counting({3, 4});
   ints kept{7};
-  CHECK(throws<ga::index_error>(
-      [&] {
-        kept = ga::take(a, ints{0, 3}, 0);
-      },
-      {"take", "index 3", "length 3"}));
+  CHECK(throws<ga::index_error>([&] { kept = ga::take(a, ints{0, 3}, 0); },
+                                {"take", "index 3", "length 3"}));
   CHECK(
       throws<ga::index_error>([&] { kept = ga::take(a, ints{-5}, 1); }, {"index -5", "length 4"}));
   const ga::device_array<std::uint64_t> huge{UINT64_MAX};
