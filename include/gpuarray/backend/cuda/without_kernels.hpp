@@ -28,6 +28,12 @@ GPUARRAY_NEEDS_CUDA(run_second_stage)
 GPUARRAY_NEEDS_CUDA(run_fused_rows)
 GPUARRAY_NEEDS_CUDA(run_product)
 GPUARRAY_NEEDS_CUDA(run_each_index)
+GPUARRAY_NEEDS_CUDA(run_sort)
+GPUARRAY_NEEDS_CUDA(run_argsort)
+GPUARRAY_NEEDS_CUDA(run_scan)
+GPUARRAY_NEEDS_CUDA(run_select)
+GPUARRAY_NEEDS_CUDA(run_select_positions)
+GPUARRAY_NEEDS_CUDA(run_tally)
 
 #undef GPUARRAY_NEEDS_CUDA
 

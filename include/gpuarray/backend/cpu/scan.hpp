@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include <gpuarray/backend/workspace.hpp>
+#include <gpuarray/base/lines.hpp>
+
+namespace GPUARRAY_NAMESPACE::detail::backend {
+
+/// Writes the running totals of each line.
+template <class From, class To, class Combine>
+void run_scan(workspace space, const From* from, To* to, lines shape, Combine combine) {
+  if (space.is_dry_run()) return;
+  using total = typename Combine::value_type;
+  constexpr std::int64_t tile = tuning::cpu_tile_elements;
+  const std::int64_t tiles = ceil_div(shape.inner, tile);
+  // Neighbouring lines advance together, so that memory is read in order.
+  const auto scan_tile = [=](std::int64_t at, std::int64_t width) {
+    total totals[tile];
+    std::fill_n(totals, width, combine.identity());
+    for (std::int64_t step = 0; step < shape.length; ++step, at += shape.inner) {
+      for (std::int64_t i = 0; i < width; ++i) {
+        totals[i] = combine(totals[i], from[at + i]);
+        to[at + i] = convert<To>(totals[i]);
+      }
+    }
+  };
+  const auto scan_line = [=](std::int64_t at) {
+    total so_far = combine.identity();
+    for (std::int64_t i = at; i < at + shape.length; ++i) {
+      so_far = combine(so_far, from[i]);
+      to[i] = convert<To>(so_far);
+    }
+  };
+  submit(space.on(), [=] {
+    parallel_for(shape.outer * tiles, shape.size(), [&](std::int64_t begin, std::int64_t end) {
+      for (std::int64_t task = begin; task < end; ++task) {
+        const std::int64_t column = task % tiles * tile;
+        const std::int64_t at = task / tiles * shape.length * shape.inner + column;
+        shape.inner == 1 ? scan_line(at) : scan_tile(at, std::min(+tile, shape.inner - column));
+      }
+    });
+  });
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail::backend

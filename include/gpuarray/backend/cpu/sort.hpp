@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include <gpuarray/backend/workspace.hpp>
+#include <gpuarray/base/key_order.hpp>
+#include <gpuarray/base/lines.hpp>
+
+// Both take contiguous lines, and share them among the threads.
+namespace GPUARRAY_NAMESPACE::detail::backend {
+
+template <class T>
+void run_sort(workspace space, const T* from, T* to, lines shape) {
+  if (space.is_dry_run()) return;
+  submit(space.on(), [=] {
+    parallel_for(shape.outer, shape.size(), [&](std::int64_t begin, std::int64_t end) {
+      const auto is_number = [](T x) { return x == x; };
+      for (std::int64_t at = begin * shape.length; at < end * shape.length; at += shape.length) {
+        const T* const line = from + at;
+        T* const nans = std::copy_if(line, line + shape.length, to + at, is_number);
+        std::remove_copy_if(line, line + shape.length, nans, is_number);
+        std::stable_sort(to + at, nans);
+      }
+    });
+  });
+}
+
+template <class Bits>
+void run_argsort(workspace space, const Bits* from, std::int64_t* to, lines shape,
+                 key_order<Bits> key) {
+  if (space.is_dry_run()) return;
+  submit(space.on(), [=] {
+    parallel_for(shape.outer, shape.size(), [&](std::int64_t begin, std::int64_t end) {
+      std::vector<std::pair<Bits, std::int64_t>> line(begin < end ? shape.length : 0);
+      for (std::int64_t at = begin * shape.length; at < end * shape.length; at += shape.length) {
+        for (std::int64_t i = 0; i < shape.length; ++i) line[i] = {key(from[at + i]), i};
+        std::sort(line.begin(), line.end());
+        for (std::int64_t i = 0; i < shape.length; ++i) to[at + i] = line[i].second;
+      }
+    });
+  });
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail::backend

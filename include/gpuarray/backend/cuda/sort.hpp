@@ -1,0 +1,171 @@
+#pragma once
+
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_segmented_radix_sort.cuh>
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <type_traits>
+
+#include <gpuarray/backend/cuda/kernels/sort.hpp>
+#include <gpuarray/backend/cuda/with_scratch.hpp>
+#include <gpuarray/base/lines.hpp>
+#include <gpuarray/base/settings.hpp>
+
+// Sorts contiguous lines: short ones in shared memory, and the others with CUB's radix sorts.
+namespace GPUARRAY_NAMESPACE::detail::backend {
+
+/// The type under which CUB knows T.
+template <class T>
+auto radix_key() {
+  if constexpr (is_short_float<T>) {
+    return std::conditional_t<std::is_same_v<T, half>, __half, __nv_bfloat16>{};
+  } else if constexpr (is_floating<T>) {
+    return T{};
+  } else {
+    return std::conditional_t<std::is_signed_v<T>, std::make_signed_t<bits_t<T>>, bits_t<T>>{};
+  }
+}
+
+/// What CUB is to sort.
+template <class Key, bool HasPayload = false>
+struct radix_job {
+  const Key* keys;
+  Key* sorted_keys;
+  const std::uint32_t* payload = nullptr;
+  std::uint32_t* sorted_payload = nullptr;
+
+  cudaError_t sort_line(void* scratch, std::size_t& bytes, cudaStream_t stream, std::int64_t at,
+                        std::int64_t size) const {
+    using radix = cub::DeviceRadixSort;
+    if constexpr (!HasPayload) {
+      return radix::SortKeys(scratch, bytes, keys + at, sorted_keys + at, size, 0, bits, stream);
+    } else {
+      return radix::SortPairs(scratch, bytes, keys + at, sorted_keys + at, payload + at,
+                              sorted_payload + at, size, 0, bits, stream);
+    }
+  }
+
+  cudaError_t sort_lines(void* scratch, std::size_t& bytes, cudaStream_t stream, std::int64_t at,
+                         int size, int count, const int* starts) const {
+    using radix = cub::DeviceSegmentedRadixSort;
+    if constexpr (!HasPayload) {
+      return radix::SortKeys(scratch, bytes, keys + at, sorted_keys + at, size, count, starts,
+                             starts + 1, 0, bits, stream);
+    } else {
+      return radix::SortPairs(scratch, bytes, keys + at, sorted_keys + at, payload + at,
+                              sorted_payload + at, size, count, starts, starts + 1, 0, bits,
+                              stream);
+    }
+  }
+
+  static constexpr int bits = 8 * sizeof(Key);
+};
+
+struct write_starts {
+  int* starts;
+  std::int64_t length;
+
+  GPUARRAY_DEVICE void operator()(std::int64_t i) const {
+    starts[i] = static_cast<int>(i * length);
+  }
+};
+
+template <class Job>
+void radix_sort(workspace space, const Job& job, lines shape) {
+  const std::int64_t length = shape.length;
+  // The segmented sort counts in int.
+  const std::int64_t batch = std::min(shape.outer, (settings().piece_limit - 1) / length);
+  if (batch <= std::clamp<std::int64_t>(length / tuning::sort_elements_per_turn, 1,
+                                        tuning::sort_most_lines_in_turn)) {
+    for (std::int64_t at = 0; at < shape.size(); at += length) {
+      call_cub(space, "sorting", [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
+        return job.sort_line(scratch, bytes, stream, at, length);
+      });
+    }
+    return;
+  }
+  int* const starts = space.take<int>(batch + 1);
+  each_index_in(space, batch + 1, write_starts{starts, length});
+  for (std::int64_t line = 0; line < shape.outer; line += batch) {
+    const auto count = static_cast<int>(std::min(batch, shape.outer - line));
+    call_cub(space, "sorting", [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
+      return job.sort_lines(scratch, bytes, stream, line * length, static_cast<int>(count * length),
+                            count, starts);
+    });
+  }
+}
+
+template <class Bits>
+void sort_tiles(const workspace& space, const Bits* from, Bits* values, std::int64_t* indices,
+                lines shape, key_order<Bits> order) {
+  const auto blocks = static_cast<unsigned>(ceil_div(shape.outer, sort_tile / shape.length));
+  launch_in(space, sort_tiles_kernel<Bits>, blocks, tuning::sort_threads, from, values, indices,
+            shape.size(), static_cast<unsigned>(shape.length), order);
+}
+
+/// Two launches that end at once in the usual case, where mending the keys first would be a pass
+/// over them. The spare memory is what the sort has just given back.
+template <class Bits>
+void move_nans_last(workspace space, Bits* sorted, lines shape, key_order<Bits> order) {
+  constexpr int threads = 256;
+  constexpr std::int64_t blocks = 1024;
+  const dim3 grid(shape.outer, ceil_div(blocks, shape.outer));
+  Bits* const spare = space.take<Bits>(shape.size());
+  launch_in(space, move_nans_kernel<Bits>, grid, threads, sorted, spare, shape.length, order,
+            false);
+  launch_in(space, move_nans_kernel<Bits>, grid, threads, spare, sorted, shape.length, order, true);
+}
+
+template <class T>
+void run_sort(workspace space, const T* from, T* to, lines shape) {
+  using key = decltype(radix_key<T>());
+  auto* const sorted = reinterpret_cast<bits_t<T>*>(to);
+  if (shape.length <= sort_tile) {
+    return sort_tiles(space, reinterpret_cast<const bits_t<T>*>(from), sorted, nullptr, shape,
+                      ascending<T>());
+  }
+  radix_sort(space, radix_job<key>{reinterpret_cast<const key*>(from), reinterpret_cast<key*>(to)},
+             shape);
+  if constexpr (is_floating<T>) move_nans_last(space, sorted, shape, ascending<T>());
+}
+
+template <class Bits>
+struct write_pairs {
+  const Bits* from;
+  Bits* keys;
+  std::uint32_t* indices;
+  std::int64_t length;
+  key_order<Bits> key_of;
+
+  GPUARRAY_DEVICE void operator()(std::int64_t i) const {
+    keys[i] = key_of(from[i]);
+    indices[i] = static_cast<std::uint32_t>(i % length);
+  }
+};
+
+struct widen_indices {
+  const std::uint32_t* from;
+  std::int64_t* to;
+
+  GPUARRAY_DEVICE void operator()(std::int64_t i) const { to[i] = from[i]; }
+};
+
+/// Indices travel through the sort in 32 bits, which limits the length of a line.
+template <class Bits>
+void run_argsort(workspace space, const Bits* from, std::int64_t* to, lines shape,
+                 key_order<Bits> order) {
+  if (shape.length <= sort_tile) return sort_tiles<Bits>(space, from, nullptr, to, shape, order);
+  const std::int64_t size = shape.size();
+  auto* const keys = space.take<Bits>(size);
+  auto* const indices = space.take<std::uint32_t>(size);
+  auto* const sorted_indices = space.take<std::uint32_t>(size);
+  auto* const sorted_keys = reinterpret_cast<Bits*>(to);  // nobody reads them
+  each_index_in(space, size, write_pairs<Bits>{from, keys, indices, shape.length, order});
+  radix_sort(space, radix_job<Bits, true>{keys, sorted_keys, indices, sorted_indices}, shape);
+  each_index_in(space, size, widen_indices{sorted_indices, to});
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail::backend

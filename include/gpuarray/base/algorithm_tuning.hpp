@@ -1,0 +1,32 @@
+#pragma once
+
+#include <gpuarray/base/config.hpp>
+
+// The constants of sorts, scans and histograms on the GPU. They are reasoned, not swept.
+namespace GPUARRAY_NAMESPACE::detail::tuning {
+
+/// A block sorts whole lines of up to 4096 elements: 32 KB of shared memory for the widest keys.
+inline constexpr int sort_threads = 512;
+inline constexpr int sort_thread_elements = 8;
+/// CUB's segmented sort gives a line one block. Lines get the whole GPU in turn instead when they
+/// are too few to fill it, and long enough to pay for a round of launches each.
+inline constexpr int sort_most_lines_in_turn = 128;
+inline constexpr int sort_elements_per_turn = 8192;
+
+inline constexpr int scan_threads = 256;
+/// Loads that a thread issues before it uses any.
+inline constexpr int scan_loads = 8;
+/// With fewer threads than the first, lines are cut into segments to make about the second. That
+/// reads the input twice.
+inline constexpr int scan_enough_threads = 1 << 16;
+inline constexpr int scan_wanted_threads = 1 << 19;
+/// The least work that earns a thread.
+inline constexpr int scan_thread_elements = 32;
+
+inline constexpr int tally_threads = 256;
+inline constexpr int tally_loads = 8;
+inline constexpr int tally_blocks = 4096;
+/// What fits in the 48 KB of shared memory that every GPU gives a block.
+inline constexpr int tally_shared_bins = 12288;
+
+}  // namespace GPUARRAY_NAMESPACE::detail::tuning

@@ -1,0 +1,99 @@
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include <gpuarray.hpp>
+
+#include "support/lines.hpp"
+
+using namespace support;
+
+namespace {
+
+using ints = ga::device_array<int>;
+
+verdict roll_property(trial& t) {
+  const drawn_lines<int> a(t, -1000, 1000);
+  const int64_t shift = t.between(-40, 40);
+  return matches(ga::roll(a.view, shift, a.axis), along_lines(a.values, a.axis, [&](line& values) {
+                   const int64_t n = std::ssize(values);
+                   std::rotate(values.begin(), values.end() - (((shift % n) + n) % n),
+                               values.end());
+                 }));
+}
+
+verdict concatenate_property(trial& t) {
+  const drawn_lines<int> a(t, -1000, 1000);
+  const auto lines = ga::swapaxes(a.view, 0, a.axis);
+  const int64_t cut = t.between(0, lines.shape(0));
+  const auto part = [&](slice range) { return ga::swapaxes(lines(range), 0, a.axis); };
+  return matches(ga::concatenate({part(slice(cut)), part(slice(cut, _))}, a.axis), a.values);
+}
+
+}  // namespace
+
+TEST_CASE("concatenate joins arrays and views along an axis") {
+  const ints a{{1, 2}, {3, 4}};
+  CHECK(holds(ga::concatenate({a, a.T()}), {4, 2}, {1, 2, 3, 4, 1, 3, 2, 4}));
+  CHECK(holds(ga::concatenate({a(_, slice(1)), a}, -1), {2, 3}, {1, 1, 2, 3, 3, 4}));
+  CHECK(holds(ga::concatenate(std::vector{a(1), a(0), a(0, slice(0))}), 4, {3, 4, 1, 2}));
+  CHECK(throws<ga::shape_error>([&] { return ga::concatenate({a, a(0)}); },
+                                {"concatenate", "(2, 2)", "(2,)"}));
+  CHECK(throws<ga::shape_error>([&] { return ga::concatenate({a, a(_, slice(1))}); }, {"(2, 1)"}));
+  CHECK(throws<ga::index_error>([&] { return ga::concatenate({a, a}, 2); }, {"axis 2"}));
+  CHECK(throws<ga::value_error>([] { return ga::concatenate(std::vector<ints>()); }, {"nothing"}));
+}
+
+TEST_CASE("stack joins along a new axis") {
+  const ints a{1, 2, 3};
+  CHECK(holds(ga::stack({a, ga::flip(a)}), {2, 3}, {1, 2, 3, 3, 2, 1}));
+  CHECK(holds(ga::stack(std::vector<ints>{a, a}, -1), {3, 2}, {1, 1, 2, 2, 3, 3}));
+  CHECK(holds(ga::stack({a(2), a(0)}), 2, {3, 1}));
+  CHECK(throws<ga::shape_error>([&] { return ga::stack({a, a(slice(1))}); },
+                                {"stack", "(3,)", "(1,)"}));
+  CHECK(throws<ga::index_error>([&] { return ga::stack({a, a}, 2); }, {"stack", "axis 2"}));
+}
+
+TEST_CASE("roll wraps around") {
+  const ints a = counting({2, 3});
+  CHECK(holds(ga::roll(a, 1), {2, 3}, {5, 0, 1, 2, 3, 4}));
+  CHECK(holds(ga::roll(a.T(), -1), {3, 2}, {3, 1, 4, 2, 5, 0}));
+  CHECK(holds(ga::roll(a, INT64_MIN, 1), {2, 3}, {2, 0, 1, 5, 3, 4}));
+  CHECK(holds(ga::roll(ints(), 3), 0, {}));
+  CHECK(throws<ga::index_error>([&] { return ga::roll(a, 1, 2); }, {"roll", "axis 2"}));
+}
+
+TEST_CASE("pad surrounds every axis") {
+  const ints a{{1, 2}};
+  CHECK(holds(ga::pad(a, 1), {3, 4}, {0, 0, 0, 0, 0, 1, 2, 0, 0, 0, 0, 0}));
+  CHECK(holds(ga::pad(a.T(), {0, 1}, 9), {3, 2}, {1, 9, 2, 9, 9, 9}));
+  CHECK(holds(ga::pad(ints(), 1, 7), 2, {7, 7}));
+  CHECK(throws<ga::value_error>([&] { return ga::pad(a, -1); }, {"pad", "-1"}));
+  CHECK(throws<ga::value_error>([&] { return ga::pad(a, 1, 1LL << 40); }, {"pad", "int32"}));
+  CHECK(throws<ga::shape_error>([&] { return ga::pad(a, INT64_MAX); }, {"pad", "overflows"}));
+}
+
+TEST_CASE("diff subtracts neighbours") {
+  const ints a{{1, 4, 9}, {0, 0, 5}};
+  CHECK(holds(ga::diff(a), {2, 2}, {3, 5, 0, 5}));
+  CHECK(holds(ga::diff(a, 0), {1, 3}, {-1, -4, -4}));
+  CHECK(holds(ga::diff(ga::device_array<bool>{true, true, false}), 2, {false, true}));
+  CHECK(holds(ga::diff(ints()), 0, {}));
+  CHECK(throws<ga::index_error>([&] { return ga::diff(a(0, 0)); }, {"diff", "rank 0"}));
+}
+
+TEST_CASE("tril and triu mask the last two axes") {
+  const ints a{{1, 2, 3}, {4, 5, 6}};
+  CHECK(holds(ga::tril(a), {2, 3}, {1, 0, 0, 4, 5, 0}));
+  CHECK(holds(ga::triu(a, 1), {2, 3}, {0, 2, 3, 0, 0, 6}));
+  CHECK(holds(ga::tril(a.T(), -1), {3, 2}, {0, 0, 2, 0, 3, 6}));
+  CHECK(holds(ga::triu(ints{1, 2}), {2, 2}, {1, 2, 0, 2}));
+  CHECK(follows(ga::tril(counting({3, 70, 67})), {3, 70, 67},
+                [](int64_t i) { return i % 67 <= i / 67 % 70 ? i : 0; }));
+  CHECK(throws<ga::shape_error>([&] { return ga::tril(a(0, 0)); }, {"tril", "()"}));
+}
+
+TEST_CASE("property: roll of views") { for_all({2, 0}, roll_property); }
+TEST_CASE("property: concatenate restores a cut view") { for_all({2, 0}, concatenate_property); }
