@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <numbers>
 #include <numeric>
 #include <vector>
 
@@ -47,7 +48,7 @@ void check_distribution(const ga::device_array<T>& drawn, Cdf cdf) {
   }
 }
 
-double normal_cdf(double x) { return std::erfc(-x / std::sqrt(2.0)) / 2; }
+double normal_cdf(double x) { return std::erfc(-x / std::numbers::sqrt2) / 2; }
 
 template <class T>
 std::vector<T> distinct(std::vector<T> values) {

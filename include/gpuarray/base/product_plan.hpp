@@ -130,8 +130,10 @@ inline product_plan plan_product(const product_axes& axes, const product_rule& r
     walks[k].origin = elements.address();
     walks[k].itemsize = elements.itemsize;
     for (int axis = 0, own = elements.rank() - rank; axis < axes.rank; ++axis) {
-      const bool moves = !new_axes.contains(axis) && own++ >= 0 && elements.shape[own - 1] != 1;
-      walks[k].strides.push_back(moves ? elements.strides[own - 1] : 0);
+      const bool is_new = new_axes.contains(axis);
+      const bool moves = !is_new && own >= 0 && elements.shape[own] != 1;
+      walks[k].strides.push_back(moves ? elements.strides[own] : 0);
+      if (!is_new) ++own;
     }
   };
   raise(plan::c, c, c.rank(), axes.new_in_c);

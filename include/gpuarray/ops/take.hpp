@@ -28,7 +28,7 @@ struct read_at_index {
     const auto size = static_cast<std::uint64_t>(extent);
     const auto place = convert<std::uint64_t>(index) + (arithmetic::is_negative(index) ? size : 0);
     if (place < size) return source[offset + static_cast<std::int64_t>(place) * stride];
-    fault->report(call, index, extent);
+    fault->report(call, +index, extent);
     return 0;
   }
 };
@@ -96,10 +96,10 @@ template <operand E, operand Indices>
                          detail::taken_shape(e.shape(), indices.shape(), along));
   if constexpr (detail::integer<index>) {
     if (indices.size() == 0) return result;
-    const device_view<const index> places = indices;
+    const auto places = detail::view_of(indices);
     constexpr auto gather = detail::gather_checked<detail::unsigned_of<sizeof(T)>, index>;
     if (result.size() > 0) {
-      const device_view<const T> source = e;
+      const auto source = detail::view_of(e);
       gather(region_of(result), region_of(source), region_of(places), along);
     } else {
       // There is nothing to read, but the indices can still be wrong.
