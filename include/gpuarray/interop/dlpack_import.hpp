@@ -24,6 +24,18 @@ inline dims list_of(const std::int64_t* numbers, int count) {
   return list;
 }
 
+/// CuPy divides a negative stride in bytes by the item size as if it were unsigned. No real stride
+/// is as large as the result, so it can be undone.
+inline dims with_signs(dims strides, int itemsize) {
+  for (std::int64_t& stride : strides) {
+    std::uint64_t bytes = 0;
+    if (stride > 0 && !__builtin_mul_overflow(stride, itemsize, &bytes)) {
+      stride = static_cast<std::int64_t>(bytes) / itemsize;
+    }
+  }
+  return strides;
+}
+
 inline region region_in(const DLTensor& tensor, DLDataType wanted) {
   const DLDataType type = tensor.dtype;
   if (type.code != wanted.code || type.bits != wanted.bits || type.lanes != 1) {
@@ -44,7 +56,8 @@ inline region region_in(const DLTensor& tensor, DLDataType wanted) {
                                                  : layout::row_major(shape).strides;
   const auto* first = static_cast<const std::byte*>(tensor.data);
   if (first != nullptr) first += tensor.byte_offset;
-  return borrowed(import_call, first, type.bits / 8, shape, strides);
+  const int itemsize = type.bits / 8;
+  return borrowed(import_call, first, itemsize, shape, with_signs(strides, itemsize));
 }
 
 /// Owns a producer's tensor, and the storage that stands for its memory.
