@@ -120,26 +120,30 @@ struct product_plan {
   }
 };
 
+/// Fills in a fresh walk over `rank` axes: the new ones, and `old_rank` that `elements` broadcast
+/// to.
+inline void raise_rank(walk& to, const footprint& elements, int old_rank, axis_set new_axes,
+                       int rank) {
+  to.origin = elements.address();
+  to.itemsize = elements.itemsize;
+  for (int axis = 0, own = elements.rank() - old_rank; axis < rank; ++axis) {
+    const bool is_new = new_axes.contains(axis);
+    const bool moves = !is_new && own >= 0 && elements.shape[own] != 1;
+    to.strides.push_back(moves ? elements.strides[own] : 0);
+    if (!is_new) ++own;
+  }
+}
+
 /// `c` must have elements, and `addend` must broadcast to it.
 inline product_plan plan_product(const product_axes& axes, const product_rule& rule,
                                  const footprint& c, const footprint& a, const footprint& b,
                                  const footprint& addend) {
   using plan = product_plan;
   std::vector<walk> walks(plan::operand_count);
-  const auto raise = [&](plan::operand k, const footprint& elements, int rank, axis_set new_axes) {
-    walks[k].origin = elements.address();
-    walks[k].itemsize = elements.itemsize;
-    for (int axis = 0, own = elements.rank() - rank; axis < axes.rank; ++axis) {
-      const bool is_new = new_axes.contains(axis);
-      const bool moves = !is_new && own >= 0 && elements.shape[own] != 1;
-      walks[k].strides.push_back(moves ? elements.strides[own] : 0);
-      if (!is_new) ++own;
-    }
-  };
-  raise(plan::c, c, c.rank(), axes.new_in_c);
-  raise(plan::a, a, a.rank(), axes.new_in_a);
-  raise(plan::b, b, b.rank(), axes.new_in_b);
-  raise(plan::addend, addend, c.rank(), axes.new_in_c);
+  raise_rank(walks[plan::c], c, c.rank(), axes.new_in_c, axes.rank);
+  raise_rank(walks[plan::a], a, a.rank(), axes.new_in_a, axes.rank);
+  raise_rank(walks[plan::b], b, b.rank(), axes.new_in_b, axes.rank);
+  raise_rank(walks[plan::addend], addend, c.rank(), axes.new_in_c, axes.rank);
   const dims shape = interleave(c.shape, axes.new_in_c, axes.rank, 1);
   const int last = axes.rank - 1;
   const std::int64_t a_step = std::exchange(walks[plan::a].strides[last], 0);
