@@ -9,6 +9,7 @@ import os
 import re
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -56,6 +57,8 @@ def flags(batch: list[Path], scratch: str) -> list[str]:
     common.append("-Wno-return-type")  # In a namespace, main is a function like any other.
     mpi = subprocess.check_output(["mpicc", "--showme:incdirs"], text=True).split()
     common += ["-DOMPI_SKIP_MPICXX", "-DGPUARRAY_HAS_NCCL", *(f"-isystem{f}" for f in mpi)]
+    installed = [*ROOT.glob("build/python/lib/*/*/nanobind/include"), ROOT / "build/dlpack/include"]
+    common += [f"-isystem{f}" for f in [*installed, sysconfig.get_path("include")]]
     if not is_cuda(batch[0]):
         return [*common, "-xc++", "-fopenmp", "-DGPUARRAY_HAS_CBLAS"]
     Path(scratch, "texture_fetch_functions.h").touch()  # clang 19 wants it; CUDA 13 dropped it.
