@@ -19,24 +19,29 @@ using ints = ga::device_array<int>;
 
 bool nan_last(double a, double b) { return a < b || (std::isnan(b) && !std::isnan(a)); }
 
-void sort_line(line& values) { std::stable_sort(values.begin(), values.end(), nan_last); }
-
 void argsort_line(line& values) {
-  line order(values.size());
+  std::vector<int> order(values.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](double i, double j) {
-    return nan_last(values[static_cast<int>(i)], values[static_cast<int>(j)]);
+  std::sort(order.begin(), order.end(), [&](int i, int j) {
+    return i < j ? !nan_last(values[j], values[i]) : nan_last(values[i], values[j]);
   });
+  values.assign(order.begin(), order.end());
+}
+
+void sort_line(line& values) {
+  line order = values;
+  argsort_line(order);
+  for (double& place : order) place = values[static_cast<int>(place)];
   values = order;
 }
 
 // Many ties, with zeros, infinities and NaNs of both signs.
 naive_array awkward(const integers& shape) {
-  const double special[] = {0.0, -0.0, infinity, -infinity, not_a_number, -not_a_number};
+  const float special[] = {0.0F, -0.0F, infinity, -infinity, not_a_number, -not_a_number};
   std::uint64_t drawn = 0;
   return naive_tabulate(shape, [&](const integers&) {
     const std::uint64_t bits = scramble(drawn++);
-    return bits % 2000 < 6 ? special[bits % 2000] : static_cast<double>(bits % 201) - 100;
+    return bits % 2000 < 6 ? special[bits % 2000] : static_cast<float>(bits % 201) - 100;
   });
 }
 
@@ -66,8 +71,8 @@ TEST_CASE("sort and argsort default to the last axis, and take any operand") {
   CHECK(holds(ga::sort(floats(ga::dims{0, 3})), {0, 3}, {}));
   CHECK(throws<ga::index_error>([&] { return ga::sort(a, 2); }, {"sort", "axis 2"}));
   CHECK(throws<ga::index_error>([&] { return ga::argsort(a(0, 0)); }, {"argsort", "rank 0"}));
-  const auto huge = ga::broadcast_to(a(0, 0), (1LL << 32) + 1);
-  CHECK(throws<ga::shape_error>([&] { return ga::argsort(huge); }, {"argsort", "4294967297"}));
+  const auto huge = ga::broadcast_to(a(0, 0), 1LL << 32);
+  CHECK(throws<ga::shape_error>([&] { return ga::sort(huge); }, {"sort", "4294967296"}));
 }
 
 TEST_CASE("NaNs of either sign sort last") {

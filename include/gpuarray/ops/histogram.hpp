@@ -50,8 +50,8 @@ class even_bins {
 
  private:
   [[nodiscard]] GPUARRAY_FN Real edge(int i) const {
-    const volatile double distance = i * step_;  // a fused multiply-add would round otherwise
-    return static_cast<Real>(start_ + distance);
+    // A plain product would be fused with the sum, and rounded otherwise than NumPy's.
+    return static_cast<Real>(start_ + std::fma(static_cast<double>(i), step_, 0.0));
   }
 
   int last_;

@@ -26,6 +26,10 @@ inline region with_axis_last(const region& elements, int axis) {
 template <class Result, class E, class Run>
 device_array<Result> along_packed_lines(const char* call, const E& e, int axis, const Run& run) {
   using T = value_t<E>;
+  if (e.shape(axis) > UINT32_MAX) {
+    throw shape_error(message(call, ": axis ", axis, " of shape ", e.shape(),
+                              " is too long: a sorted line must be shorter than 2^32"));
+  }
   device_array<Result> result(uninitialized{call}, e.shape());
   if (e.size() == 0) return result;
   const region from = packed<T>(call, with_axis_last(stored(call, e), axis));
@@ -50,10 +54,6 @@ auto sorted(const char* call, const E& e, std::int64_t axis) {
 
 template <class E, class Bits>
 auto sorting_indices(const char* call, const E& e, int axis, key_order<Bits> order) {
-  if (e.shape(axis) > std::int64_t{1} << 32) {
-    throw shape_error(message(call, ": axis ", axis, " of shape ", e.shape(),
-                              " is longer than the limit of 2^32"));
-  }
   return along_packed_lines<std::int64_t>(
       call, e, axis,
       [&](backend::workspace space, const void* from, std::int64_t* to, lines shape) {

@@ -22,7 +22,12 @@ void run_sort(workspace space, const T* from, T* to, lines shape) {
         const T* const line = from + at;
         T* const nans = std::copy_if(line, line + shape.length, to + at, is_number);
         std::remove_copy_if(line, line + shape.length, nans, is_number);
-        std::stable_sort(to + at, nans);
+        std::sort(to + at, nans);
+        // Only the two zeros could show that this sort is not stable.
+        if constexpr (is_floating<T>) {
+          std::copy_if(line, line + shape.length, std::lower_bound(to + at, nans, T{0}),
+                       [](T x) { return x == 0; });
+        }
       }
     });
   });

@@ -15,6 +15,7 @@
 #include <gpuarray/base/settings.hpp>
 
 // Sorts contiguous lines: short ones in shared memory, and the others with CUB's radix sorts.
+// A line is shorter than 2^32, so counts and indices travel in 32 bits, for which CUB is tuned.
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
 /// The type under which CUB knows T.
@@ -38,7 +39,7 @@ struct radix_job {
   std::uint32_t* sorted_payload = nullptr;
 
   cudaError_t sort_line(void* scratch, std::size_t& bytes, cudaStream_t stream, std::int64_t at,
-                        std::int64_t size) const {
+                        std::uint32_t size) const {
     using radix = cub::DeviceRadixSort;
     if constexpr (!HasPayload) {
       return radix::SortKeys(scratch, bytes, keys + at, sorted_keys + at, size, 0, bits, stream);
@@ -82,7 +83,7 @@ void radix_sort(workspace space, const Job& job, lines shape) {
                                         tuning::sort_most_lines_in_turn)) {
     for (std::int64_t at = 0; at < shape.size(); at += length) {
       call_cub(space, "sorting", [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
-        return job.sort_line(scratch, bytes, stream, at, length);
+        return job.sort_line(scratch, bytes, stream, at, static_cast<std::uint32_t>(length));
       });
     }
     return;
@@ -153,7 +154,6 @@ struct widen_indices {
   GPUARRAY_DEVICE void operator()(std::int64_t i) const { to[i] = from[i]; }
 };
 
-/// Indices travel through the sort in 32 bits, which limits the length of a line.
 template <class Bits>
 void run_argsort(workspace space, const Bits* from, std::int64_t* to, lines shape,
                  key_order<Bits> order) {
