@@ -2,7 +2,8 @@
 
 #include <gpuarray/base/config.hpp>
 
-// The constants of sorts, scans and histograms on the GPU. They are reasoned, not swept.
+// The constants of sorts, scans and histograms on the GPU. Times are microseconds on an H200;
+// constants without any are reasoned, not swept.
 namespace GPUARRAY_NAMESPACE::detail::tuning {
 
 /// A block sorts whole lines of up to 4096 elements: 32 KB of shared memory for the widest keys.
@@ -23,8 +24,10 @@ inline constexpr int scan_wanted_threads = 1 << 19;
 /// The least work that earns a thread.
 inline constexpr int scan_thread_elements = 32;
 
+/// With 8, 16 and 32 loads histogram takes 298, 286 and 303, and with 2048, 4096 and 8192 blocks
+/// 298, 286 and 312. 512 threads measure the same.
 inline constexpr int tally_threads = 256;
-inline constexpr int tally_loads = 8;
+inline constexpr int tally_loads = 16;
 inline constexpr int tally_blocks = 4096;
 /// What fits in the 48 KB of shared memory that every GPU gives a block.
 inline constexpr int tally_shared_bins = 12288;

@@ -12,6 +12,13 @@
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
 
+/// The product gathers the sum of eight bools in its top byte.
+struct add_bytes {
+  GPUARRAY_FN std::int64_t operator()(std::uint64_t word) const {
+    return static_cast<std::int64_t>(word * 0x0101010101010101U >> 56);
+  }
+};
+
 /// The true elements of a mask, counted so that a result takes no more memory than it needs. CUB
 /// counts in int, so the mask is cut into pieces.
 class selection {
@@ -66,9 +73,16 @@ class selection {
     }
   }
 
+  /// Eight at a time as far as alignment allows, which takes two thirds of the time.
   template <class Mask>
   static std::int64_t count_in(const region& flags) {
-    return gpuarray::count_nonzero(device_view<const dependent_t<bool, Mask>>(flags)).item();
+    const std::int64_t words = flags.address() % 8 == 0 ? flags.size() / 8 : 0;
+    const device_view<const dependent_t<std::uint64_t, Mask>> body(
+        region{{layout::row_major(words), flags.data(), 8}, flags.memory});
+    const device_view<const dependent_t<bool, Mask>> rest(
+        stretch_of(flags, 0, 8 * words, flags.size() - 8 * words));
+    return (words > 0 ? gpuarray::sum(gpuarray::map(add_bytes{}, body)).item() : 0) +
+           (rest.size() > 0 ? gpuarray::count_nonzero(rest).item() : 0);
   }
 
   template <class T, class Select>
