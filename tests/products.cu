@@ -91,6 +91,13 @@ TEST_CASE("gemv and gemm scale, and add to the output") {
   CHECK(holds(c, {2, 2}, {1.5, 7.5, 0.5, 15.5}));
 }
 
+TEST_CASE("with alpha 0 the output is only scaled, also where it overlaps a factor") {
+  floats a{{1, 2}, {3, 4}};
+  ga::gemv(0, a, floats{1, 10}, 1, a(0));
+  ga::gemm(0, a, a, 2, a);
+  CHECK(holds(a, {2, 2}, {2, 4, 6, 8}));
+}
+
 TEST_CASE("products of empty operands") {
   floats y = constant(3, 7);
   ga::gemv(1, constant({3, 0}, 1), constant(0, 1), 2, y);

@@ -164,6 +164,13 @@ GPUARRAY_DEVICE T whole(T x, [[maybe_unused]] Round round) {
   }
 }
 
+/// CUDA's can round the largest number up to infinity although the other is far too small to count.
+template <class T>
+GPUARRAY_DEVICE T hypot(T x, T y) {
+  const T larger = std::fmax(std::fabs(x), std::fabs(y));
+  return std::fmin(std::fabs(x), std::fabs(y)) < larger * T{0x1p-30} ? larger : std::hypot(x, y);
+}
+
 template <class T>
 GPUARRAY_DEVICE T gelu(T x) {
   constexpr auto root_of_two_over_pi = static_cast<T>(0.7978845608028654);

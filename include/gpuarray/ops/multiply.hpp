@@ -75,6 +75,8 @@ class multiplication {
       use_stand_in();
     }
     product_plan plan = make_plan();
+    // As in BLAS the factors go unread. cuBLASLt would return without copying the addend.
+    if (rule_.alpha == 0) plan.depth = 0;
     bool done = false;
     if constexpr (backend::has_blas<T>) {
       if (plan.depth > 0 &&
