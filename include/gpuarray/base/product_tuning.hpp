@@ -39,4 +39,9 @@ inline constexpr int cpu_block_depth = 256;
 inline constexpr int cpu_register_rows = 4;
 inline constexpr int cpu_register_cols = 8;
 
+/// From here on a 16-bit product with an epilogue prefers tiles of 256 x 128. On an H200 that takes
+/// dense_bf16_bias_relu, at 57 waves, from 1.08 of the bare product to 1.00. No other size was
+/// timed.
+inline constexpr float blas_many_waves = 16;
+
 }  // namespace GPUARRAY_NAMESPACE::detail::tuning

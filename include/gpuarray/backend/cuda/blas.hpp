@@ -51,9 +51,11 @@ class blas_call {
         &found);
     if (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_INVALID_VALUE) return;
     check(status, "choosing a product's algorithm");
-    for (int i = 0; i < found && !possible_; ++i) {
-      choice_ = best_first[i];
-      possible_ = choice_.state == CUBLAS_STATUS_SUCCESS && !is_faulty(choice_.algo);
+    for (int i = 0; i < found; ++i) {
+      const cublasLtMatmulHeuristicResult_t& next = best_first[i];
+      if (next.state != CUBLAS_STATUS_SUCCESS || is_faulty(next.algo)) continue;
+      if (!possible_ || (wants_large_tiles() && has_large_tiles(next.algo))) choice_ = next;
+      possible_ = true;
     }
   }
 
@@ -84,17 +86,32 @@ class blas_call {
   }
 
  private:
+  static std::int32_t setting(const cublasLtMatmulAlgo_t& algorithm,
+                              cublasLtMatmulAlgoConfigAttributes_t which) {
+    std::int32_t value = 0;
+    std::size_t written = 0;
+    check(cublasLtMatmulAlgoConfigGetAttribute(&algorithm, which, &value, sizeof value, &written),
+          "inspecting a product's algorithm");
+    return value;
+  }
+
   /// From CUDA 12.6 on, algorithm 66 can give wrong results if it splits the depth unevenly.
   [[nodiscard]] bool is_faulty(const cublasLtMatmulAlgo_t& algorithm) const {
-    const auto setting = [&](cublasLtMatmulAlgoConfigAttributes_t which) {
-      std::int32_t value = 0;
-      std::size_t written = 0;
-      check(cublasLtMatmulAlgoConfigGetAttribute(&algorithm, which, &value, sizeof value, &written),
-            "inspecting a product's algorithm");
-      return value;
-    };
-    const std::int32_t splits = setting(CUBLASLT_ALGO_CONFIG_SPLITK_NUM);
-    return setting(CUBLASLT_ALGO_CONFIG_ID) == 66 && splits > 1 && problem_.depth % splits != 0;
+    const std::int32_t splits = setting(algorithm, CUBLASLT_ALGO_CONFIG_SPLITK_NUM);
+    return setting(algorithm, CUBLASLT_ALGO_CONFIG_ID) == 66 && splits > 1 &&
+           problem_.depth % splits != 0;
+  }
+
+  static bool has_large_tiles(const cublasLtMatmulAlgo_t& algorithm) {
+    const std::int32_t tile = setting(algorithm, CUBLASLT_ALGO_CONFIG_TILE_ID);
+    return tile == CUBLASLT_MATMUL_TILE_256x128 || tile == CUBLASLT_MATMUL_TILE_128x256;
+  }
+
+  /// Tiles of odd sizes fill a grid's last wave better, which no longer counts among many waves.
+  [[nodiscard]] bool wants_large_tiles() const {
+    return problem_.epilogue != CUBLASLT_EPILOGUE_DEFAULT &&
+           (problem_.input == CUDA_R_16F || problem_.input == CUDA_R_16BF) &&
+           choice_.wavesCount >= tuning::blas_many_waves && !has_large_tiles(choice_.algo);
   }
 
   blas_handle handle_;
