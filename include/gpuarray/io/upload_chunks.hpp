@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <cstdint>
 #include <span>
 #include <utility>
@@ -25,27 +24,12 @@ template <class T, class Fill>
 device_array<T> upload_in_parallel(const dims& shape, Fill fill) {
   device_array<T> result(uninitialized{"load"}, shape);
   const operation work("load", shape, {writing(region_of(result))}, engine::copy);
-  const backend::queue& on = work.queue();
-  // The other threads would take this handle for streams of their own.
-  if (backend::is_thread_relative(on.stream)) backend::synchronize(on.stream);
-
-  const std::int64_t size = result.size();
-  const std::int64_t chunk = file_chunk<T>;
-  const auto threads = std::clamp<std::int64_t>(size / chunk, 1, tuning::staging_threads);
-  const pinned_slot slots(threads * tuning::staging_slot_bytes);
-  T* const target = reinterpret_cast<T*>(region_of(result).data());
-  std::atomic<std::int64_t> next_slot{0};
-  std::atomic<std::int64_t> next_chunk{0};
-  run_on_threads(threads, [&] {
-    backend::set_device(on.device);
-    T* const slot = reinterpret_cast<T*>(slots.data()) + next_slot.fetch_add(chunk);
-    for (std::int64_t first = 0; (first = next_chunk.fetch_add(chunk)) < size;) {
-      const std::span<T> values(slot, std::min(size - first, chunk));
-      fill(first, values);
-      backend::copy(on, target + first, slot, values.size_bytes());
-      backend::event(on.stream).synchronize();
-    }
-  });
+  constexpr std::int64_t itemsize = sizeof(T);
+  const auto step = [&](std::byte* slot, std::int64_t at, std::int64_t bytes) {
+    fill(at / itemsize, std::span<T>(reinterpret_cast<T*>(slot), bytes / itemsize));
+    copy_and_wait(work.queue(), region_of(result).data() + at, slot, bytes);
+  };
+  for_each_staged_chunk(work.queue(), result.nbytes(), step);
   after_waiting();
   return result;
 }

@@ -72,10 +72,10 @@ void run_on_threads(std::int64_t threads, const Work& work) {
   if (failure) std::rethrow_exception(failure);
 }
 
-/// CUDA stages ordinary host memory on one thread, at a fraction of what the bus can carry. Here
-/// several threads each pass chunks through a pinned slot of their own.
-inline void copy_staged(const backend::queue& on, std::byte* to, const std::byte* from,
-                        std::int64_t bytes, bool to_device) {
+/// Calls `step(slot, at, size)` for each chunk of `bytes`, in any order, from several threads that
+/// each have a pinned slot. `step` must have finished with the slot when it returns.
+template <class Step>
+void for_each_staged_chunk(const backend::queue& on, std::int64_t bytes, const Step& step) {
   const std::int64_t slot_bytes = tuning::staging_slot_bytes;
   std::int64_t threads = sysconf(_SC_NPROCESSORS_ONLN);
   if (threads < 1 || threads > tuning::staging_threads) threads = tuning::staging_threads;
@@ -89,12 +89,25 @@ inline void copy_staged(const backend::queue& on, std::byte* to, const std::byte
     backend::set_device(on.device);
     std::byte* slot = slots.data() + next_slot.fetch_add(slot_bytes);
     for (std::int64_t at = 0; (at = next_chunk.fetch_add(slot_bytes)) < bytes;) {
-      const std::int64_t size = bytes - at < slot_bytes ? bytes - at : slot_bytes;
-      if (to_device) std::memcpy(slot, from + at, size);
-      backend::copy(on, to_device ? to + at : slot, to_device ? slot : from + at, size);
-      backend::event(on.stream).synchronize();
-      if (!to_device) std::memcpy(to + at, slot, size);
+      step(slot, at, bytes - at < slot_bytes ? bytes - at : slot_bytes);
     }
+  });
+}
+
+/// Waits for this copy alone, not for those that other threads queue behind it.
+inline void copy_and_wait(const backend::queue& on, void* to, const void* from,
+                          std::int64_t bytes) {
+  backend::copy(on, to, from, bytes);
+  backend::event(on.stream).synchronize();
+}
+
+/// CUDA stages ordinary host memory on one thread, at a fraction of what the bus can carry.
+inline void copy_staged(const backend::queue& on, std::byte* to, const std::byte* from,
+                        std::int64_t bytes, bool to_device) {
+  for_each_staged_chunk(on, bytes, [&](std::byte* slot, std::int64_t at, std::int64_t size) {
+    if (to_device) std::memcpy(slot, from + at, size);
+    copy_and_wait(on, to_device ? to + at : slot, to_device ? slot : from + at, size);
+    if (!to_device) std::memcpy(to + at, slot, size);
   });
 }
 
