@@ -18,8 +18,7 @@ void compare_into(benchmark::State& state, double gpu_target, const ga::dims& sh
   ours(out);
   baseline(expected.data());
   bench::expect_close(out, expected);
-  bench::compare(
-      state, target(gpu_target), [&] { ours(out); }, [&] { baseline(out.data()); });
+  bench::compare(state, target(gpu_target), [&] { ours(out); }, [&] { baseline(out.data()); });
 }
 
 JOB(add) {
@@ -100,10 +99,7 @@ JOB(nhwc_to_nchw) {
   constexpr std::int64_t images = large / (pixels * 64);
   const auto a = bench::random({images, 256, 256, 64});
   compare_into(
-      state, 1.05, {images, 64, 256, 256},
-      [&](auto& out) {
-        out = ga::transpose(a, {0, 3, 1, 2});
-      },
+      state, 1.05, {images, 64, 256, 256}, [&](auto& out) { out = ga::transpose(a, {0, 3, 1, 2}); },
       [&](float* out) { baseline::transpose_planes(out, a.data(), images, 64, pixels); });
 }
 

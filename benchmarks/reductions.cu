@@ -19,8 +19,7 @@ JOB(sum) {
   const auto by_hand = [&] { baseline::sum(expected.data(), a.data(), large); };
   by_hand();
   bench::expect_close(total, expected);
-  bench::compare(
-      state, target(1.02), [&] { total = ga::sum(a); }, by_hand);
+  bench::compare(state, target(1.02), [&] { total = ga::sum(a); }, by_hand);
 }
 
 /// The baseline is twice a plain sum.
@@ -44,8 +43,7 @@ void compare_axis_sums(benchmark::State& state, int axis,
   const auto by_hand = [&] { sum_by_hand(expected.data(), a.data(), side, side); };
   by_hand();
   bench::expect_close(totals, expected);
-  bench::compare(
-      state, target(1.03), [&] { totals = ga::sum(a, axis); }, by_hand);
+  bench::compare(state, target(1.03), [&] { totals = ga::sum(a, axis); }, by_hand);
 }
 
 JOB(sum_rows) { compare_axis_sums(state, 1, baseline::sum_rows); }
@@ -58,8 +56,7 @@ JOB(argmax_10) {
   const auto by_hand = [&] { baseline::argmax_10(expected.data(), scores.data(), large / 16); };
   by_hand();
   bench::expect_close(labels.astype<float>(), expected.astype<float>(), 0);
-  bench::compare(
-      state, target(1.15), [&] { labels = ga::argmax(scores, 1); }, by_hand);
+  bench::compare(state, target(1.15), [&] { labels = ga::argmax(scores, 1); }, by_hand);
 }
 
 constexpr std::int64_t features = 4096;

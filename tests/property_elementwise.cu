@@ -157,7 +157,7 @@ void diagonal(trial& t, twins& x) {
 }  // namespace
 
 TEST_CASE("any chain of views selects the right elements") {
-  for_all({.percent = 10, .sweeps = 0}, [](trial& t) {
+  for_all(effort{10, 0}, [](trial& t) {
     constexpr std::array steps{slice_last_axis, index_first_axis,      transpose, flip,
                                reshape,         repeat_along_new_axis, squeeze,   diagonal};
     double next = 0;
@@ -173,7 +173,7 @@ TEST_CASE("any chain of views selects the right elements") {
 
 TEST_CASE_TEMPLATE("an assignment between any views acts as if its right side came first", T,
                    std::uint8_t, ga::half, float, double) {
-  for_all({.percent = 7, .sweeps = 1}, [](trial& t) {
+  for_all(effort{7, 1}, [](trial& t) {
     arena<T> memory(t);
     const placement to = memory.place(t.shape());
     const placement left = memory.place_near(to, t.operand_shape(t.shape()));
@@ -190,7 +190,7 @@ TEST_CASE_TEMPLATE("an assignment between any views acts as if its right side ca
 }
 
 TEST_CASE("a copy between any views acts as if its source were read first") {
-  for_all({.percent = 6, .sweeps = 1}, [](trial& t) {
+  for_all(effort{6, 1}, [](trial& t) {
     arena<int> memory(t);
     const placement to = memory.place(t.shape());
     const placement from = memory.place_near(to, t.operand_shape(t.shape()));
@@ -205,7 +205,7 @@ TEST_CASE("a copy between any views acts as if its source were read first") {
 }
 
 TEST_CASE("views of different element widths combine") {
-  for_all({.percent = 5, .sweeps = 1}, [](trial& t) {
+  for_all(effort{5, 1}, [](trial& t) {
     arena<bool> bools(t);
     arena<std::int16_t> shorts(t);
     arena<double> doubles(t);
@@ -231,7 +231,7 @@ TEST_CASE("views of different element widths combine") {
 }
 
 TEST_CASE("a tie of any views gives every right side the old values") {
-  for_all({.percent = 6, .sweeps = 1}, [](trial& t) {
+  for_all(effort{6, 1}, [](trial& t) {
     arena<int> memory(t);
     const placement first = memory.place(t.shape());
     const placement second = memory.place(t.shape());

@@ -104,7 +104,7 @@ verdict reduces_like(trial& t, const reduction_case& c, Reduce reduce,
 }  // namespace
 
 TEST_CASE_TEMPLATE("a sum of any view over any axes", T, std::uint8_t, float) {
-  for_all({.percent = 5, .sweeps = 3}, [](trial& t) {
+  for_all(effort{5, 3}, [](trial& t) {
     const integers axes = draw_axes(t, t.shape().size());
     const auto sum = [&](const auto& x) { return ga::sum(x, to_dims(axes)); };
     return reduces_like<T>(t, {t.shape(), axes, 0, 60}, sum, sum_of);
@@ -112,7 +112,7 @@ TEST_CASE_TEMPLATE("a sum of any view over any axes", T, std::uint8_t, float) {
 }
 
 TEST_CASE("a maximum of any view over any axes") {
-  for_all({.percent = 4, .sweeps = 3}, [](trial& t) {
+  for_all(effort{4, 3}, [](trial& t) {
     const integers axes = draw_axes(t, t.shape().size());
     const auto max = [&](const auto& x) { return ga::max(x, to_dims(axes)); };
     return reduces_like<int>(t, {filled_shape(t), axes, -1000000, -1}, max, max_of);
@@ -120,7 +120,7 @@ TEST_CASE("a maximum of any view over any axes") {
 }
 
 TEST_CASE("a variance of any view over any axes") {
-  for_all({.percent = 4, .sweeps = 3}, [](trial& t) {
+  for_all(effort{4, 3}, [](trial& t) {
     const integers axes = draw_axes(t, t.shape().size());
     const auto var = [&](const auto& x) { return ga::var(x, to_dims(axes)); };
     return reduces_like<double>(t, {t.shape(), axes, 0, 1000, {1e-10, 1e-10}}, var, variance_of);
@@ -128,7 +128,7 @@ TEST_CASE("a variance of any view over any axes") {
 }
 
 TEST_CASE("an argmin of any view, over one axis or none, finds the first of its ties") {
-  for_all({.percent = 6, .sweeps = 3}, [](trial& t) {
+  for_all(effort{6, 3}, [](trial& t) {
     const integers shape = filled_shape(t, 1);
     const int64_t high = t.pick({1, 100, 1000000});
     if (t.is_landmark() ? t.sweep() == 2 : t.one_in(3)) {
@@ -144,7 +144,7 @@ TEST_CASE("an argmin of any view, over one axis or none, finds the first of its 
 }
 
 TEST_CASE("a keepdims reduction broadcasts against any view") {
-  for_all({.percent = 6, .sweeps = 2}, [](trial& t) {
+  for_all(effort{6, 2}, [](trial& t) {
     const integers reduced = t.operand_shape(t.shape());
     const integers axes = draw_axes(t, reduced.size());
     arena<float> memory(t);
@@ -164,7 +164,7 @@ TEST_CASE("a keepdims reduction broadcasts against any view") {
 }
 
 TEST_CASE("a keepdims reduction may depend on another") {
-  for_all({.percent = 7, .sweeps = 2}, [](trial& t) {
+  for_all(effort{7, 2}, [](trial& t) {
     const integers shape = filled_shape(t);
     const integers max_axes = draw_axes(t, shape.size());
     const integers sum_axes = t.one_in(5) ? draw_axes(t, shape.size()) : max_axes;
@@ -191,7 +191,7 @@ TEST_CASE("a keepdims reduction may depend on another") {
 }
 
 TEST_CASE("an argmin of sums of squares, over any axes of any views") {
-  for_all({.percent = 4, .sweeps = 2}, [](trial& t) {
+  for_all(effort{4, 2}, [](trial& t) {
     // A short last axis is the case that fuses.
     integers shape = filled_shape(t, 2);
     if (shape.size() < 8 && t.one_in(2)) {
@@ -222,7 +222,7 @@ TEST_CASE("an argmin of sums of squares, over any axes of any views") {
 }
 
 TEST_CASE("a sum of maxima, over any axes of any view") {
-  for_all({.percent = 4, .sweeps = 2}, [](trial& t) {
+  for_all(effort{4, 2}, [](trial& t) {
     const integers shape = filled_shape(t);
     const integers inner = draw_axes(t, shape.size());
     const integers between = reduced_shape(shape, inner, false);

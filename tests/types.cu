@@ -16,7 +16,7 @@
 #include "support/checks.hpp"
 
 using namespace support;
-using ga::bfloat16, ga::half;
+using ga::bfloat16;
 using std::int16_t, std::int8_t, std::uint16_t, std::uint32_t, std::uint64_t, std::uint8_t;
 
 namespace {
@@ -33,18 +33,18 @@ template <class Element, class Scalar, class Result>
 constexpr bool scalar_gives = has_elements<decltype(array_of<Element>() * Scalar{}), Result> &&
                               has_elements<decltype(Scalar{} * array_of<Element>()), Result>;
 
-static_assert(sizeof(half) == 2 && std::is_trivially_copyable_v<half>);
+static_assert(sizeof(ga::half) == 2 && std::is_trivially_copyable_v<ga::half>);
 static_assert(sizeof(bfloat16) == 2 && std::is_trivially_copyable_v<bfloat16>);
 
 static_assert(promote_to<bfloat16, bfloat16, bfloat16>);
 static_assert(promote_to<bfloat16, bool, bfloat16>);
-static_assert(promote_to<bfloat16, half, float>);
+static_assert(promote_to<bfloat16, ga::half, float>);
 static_assert(promote_to<bfloat16, float, float>);
 static_assert(promote_to<bfloat16, double, double>);
 
 static_assert(scalar_gives<float, double, float>);
 static_assert(scalar_gives<float, int64_t, float>);
-static_assert(scalar_gives<half, double, half>);
+static_assert(scalar_gives<ga::half, double, ga::half>);
 static_assert(scalar_gives<bfloat16, int, bfloat16>);
 static_assert(scalar_gives<uint8_t, int64_t, uint8_t>);
 static_assert(scalar_gives<int8_t, bool, int8_t>);
@@ -57,9 +57,10 @@ static_assert(scalar_gives<bool, float, float>);
 
 static_assert(has_elements<decltype(array_of<uint8_t>() / 255), double>);
 static_assert(has_elements<decltype(array_of<uint8_t>() / 255.F), float>);
-static_assert(has_elements<decltype(array_of<half>() < array_of<int>()), bool>);
+static_assert(has_elements<decltype(array_of<ga::half>() < array_of<int>()), bool>);
 static_assert(has_elements<decltype(ga::where(array_of<bool>(), 1, 0)), int64_t>);
-static_assert(has_elements<decltype(ga::where(array_of<bool>(), array_of<half>(), 0.0)), half>);
+static_assert(
+    has_elements<decltype(ga::where(array_of<bool>(), array_of<ga::half>(), 0.0)), ga::half>);
 static_assert(has_elements<decltype(ga::where(array_of<double>(), array_of<int>(), 0)), int>);
 static_assert(has_elements<decltype(ga::clip(array_of<uint8_t>(), 1, 9)), uint8_t>);
 static_assert(has_elements<decltype(ga::pow(array_of<int16_t>(), 2)), int16_t>);
@@ -68,9 +69,9 @@ static_assert(has_elements<decltype(ga::sqrt(array_of<uint8_t>())), float>);
 static_assert(has_elements<decltype(ga::exp(array_of<int16_t>())), float>);
 static_assert(has_elements<decltype(ga::log(array_of<int>())), double>);
 static_assert(has_elements<decltype(ga::hypot(array_of<int8_t>(), array_of<int8_t>())), float>);
-static_assert(has_elements<decltype(ga::tanh(array_of<half>())), half>);
+static_assert(has_elements<decltype(ga::tanh(array_of<ga::half>())), ga::half>);
 static_assert(has_elements<decltype(ga::gelu(array_of<bfloat16>())), bfloat16>);
-static_assert(has_elements<decltype(ga::astype<half>(array_of<int>())), half>);
+static_assert(has_elements<decltype(ga::astype<ga::half>(array_of<int>())), ga::half>);
 
 const std::vector<numpy::record>& promotion_records() {
   static const std::vector<numpy::record> records{
@@ -125,7 +126,7 @@ struct type_table {
 
 // In the order of TYPES in generate.py.
 using numpy_types = type_table<bool, int8_t, int16_t, int, int64_t, uint8_t, uint16_t, uint32_t,
-                               uint64_t, half, float, double>;
+                               uint64_t, ga::half, float, double>;
 
 template <class T>
 std::vector<uint16_t> bits_of(const std::vector<T>& values) {
@@ -201,21 +202,21 @@ TEST_CASE("an integer scalar that does not fit compares exactly") {
 TEST_CASE("a floating scalar adopts the array's type") {
   // As doubles, 0.1F and 0.1 differ.
   CHECK((ga::device_array<float>{0.1F} == 0.1).item());
-  CHECK((constant<half>(1, 0.1) == 0.1).item());
+  CHECK((constant<ga::half>(1, 0.1) == 0.1).item());
 }
 
 TEST_CASE("half computes in float, and rounds on store or astype") {
-  const auto big = constant<half>(1, 2048);
-  const auto one = constant<half>(1, 1);
+  const auto big = constant<ga::half>(1, 2048);
+  const auto one = constant<ga::half>(1, 1);
   CHECK(holds(big + one + one, {1}, {2050}));
-  CHECK(holds((big + one).astype<half>() + one, {1}, {2048}));
+  CHECK(holds((big + one).astype<ga::half>() + one, {1}, {2048}));
   CHECK(holds(big + one + big, {1}, {4096}));
 }
 
 TEST_CASE("half rounds to nearest even, with the layout of IEEE 754") {
   const ga::device_array<float> x{1,     1 + 0x1p-11F, 1 + 0x3p-11F, -2,       65519,
                                   65520, 0x1p-24F,     0x1p-25F,     0x3p-25F, -0.F};
-  CHECK(bits_of(x.astype<half>().to_host()) ==
+  CHECK(bits_of(x.astype<ga::half>().to_host()) ==
         std::vector<uint16_t>{0x3c00, 0x3c00, 0x3c02, 0xc000, 0x7bff, 0x7c00, 1, 0, 2, 0x8000});
 }
 
@@ -229,16 +230,18 @@ TEST_CASE("bfloat16 rounds to nearest even, and keeps the range of float") {
 TEST_CASE("a double is rounded to half once") {
   // Through float it would become a tie, and round down.
   const ga::device_array<double> x{1 + 0x1p-11 + 0x1p-40};
-  CHECK(holds(x.astype<half>(), {1}, {1 + 0x1p-10F}));
+  CHECK(holds(x.astype<ga::half>(), {1}, {1 + 0x1p-10F}));
 }
 
-TEST_CASE_TEMPLATE("every two-byte value widens exactly and narrows back", T, half, bfloat16) {
+TEST_CASE_TEMPLATE("every two-byte value widens exactly and narrows back", T, ga::half, bfloat16) {
   std::vector<T> patterns;
   patterns.reserve(65536);
   for (int bits = 0; bits < 65536; ++bits) {
     patterns.push_back(std::bit_cast<T>(static_cast<uint16_t>(bits)));
   }
-  const auto value = [](int64_t bits) { return decode(bits, std::is_same_v<T, half> ? 10 : 7); };
+  const auto value = [](int64_t bits) {
+    return decode(bits, std::is_same_v<T, ga::half> ? 10 : 7);
+  };
   const ga::device_array<float> widened = ga::to_device(patterns);
   CHECK(follows(widened, {65536}, value));
   CHECK(follows(widened.astype<T>(), {65536}, value));
@@ -246,7 +249,7 @@ TEST_CASE_TEMPLATE("every two-byte value widens exactly and narrows back", T, ha
 
 TEST_CASE("a NaN with only low bits set stays NaN when narrowed") {
   const ga::device_array<float> x{std::bit_cast<float>(0x7f800001)};
-  CHECK(holds(x.astype<half>(), {1}, {not_a_number}));
+  CHECK(holds(x.astype<ga::half>(), {1}, {not_a_number}));
   CHECK(holds(x.astype<bfloat16>(), {1}, {not_a_number}));
 }
 
@@ -276,7 +279,7 @@ TEST_CASE("assignment and construction narrow within a kind") {
 }
 
 TEST_CASE_TEMPLATE("slices of every alignment are read and written exactly", T, int8_t, int16_t,
-                   int, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, half, bfloat16, float,
+                   int, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, ga::half, bfloat16, float,
                    double) {
   const auto x = counting<T>(100);
   for (int p = 0; p <= 16; ++p) {

@@ -258,11 +258,8 @@ TEST_CASE("borrow views memory that it does not own") {
 
 TEST_CASE("borrow checks its arguments") {
   auto owner = counting(6);
-  CHECK(throws<ga::shape_error>(
-      [&] {
-        return ga::borrow(owner.data(), {2, 3}, {1});
-      },
-      {"borrow", "(2, 3)", "(1,)"}));
+  CHECK(throws<ga::shape_error>([&] { return ga::borrow(owner.data(), {2, 3}, {1}); },
+                                {"borrow", "(2, 3)", "(1,)"}));
   CHECK(throws<ga::shape_error>([&] { return ga::borrow(owner.data(), -6); }, {"-6"}));
   CHECK(throws<ga::value_error>([] { return ga::borrow(static_cast<int*>(nullptr), 6); },
                                 {"borrow"}));

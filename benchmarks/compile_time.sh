@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# CPU seconds that nvcc takes for a vector add, beside the same program in Thrust.
+set -euo pipefail
+include=$(cd "$(dirname "$0")/../include" && pwd)
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+cd "$scratch"
+
+cat >thrust.cu <<'END'
+#include <thrust/device_vector.h>
+#include <thrust/sequence.h>
+#include <thrust/transform.h>
+int main() {
+  thrust::device_vector<int> x(4096), y(4096, 1), z(4096);
+  thrust::sequence(x.begin(), x.end());
+  thrust::transform(x.begin(), x.end(), y.begin(), z.begin(), cuda::std::plus<int>());
+  return z[0];
+}
+END
+
+# Usage: program HEADER STATEMENTS
+program() {
+  cat <<END
+#include <$1>
+namespace ga = gpuarray;
+int main() {
+  auto x = ga::arange<int>(4096), y = ga::ones<int>(4096);
+  ga::device_array<int> z = x + y;
+  $2
+  return z(0).item();
+}
+END
+}
+program gpuarray/core.hpp '' >core.cu
+program gpuarray.hpp '' >whole.cu
+program gpuarray/core.hpp "$(for op in - '*' '&' '|' ^; do echo "z = x $op y; z = (x $op y) + 1;"; done)" >more.cu
+
+TIMEFORMAT='%U %S'
+for name in thrust core whole more; do
+  echo "$name $({ time nvcc -std=c++20 -O3 -arch=sm_90 -I"$include" -c $name.cu; } 2>&1)"
+done | awk '
+  { seconds[$1] = $2 + $3 }
+  function show(what, time, target) {
+    printf "%-26s %5.2f s  %5.3f of Thrust, target %s\n", what, time, time / seconds["thrust"], target
+  }
+  END {
+    printf "%-26s %5.2f s\n", "Thrust", seconds["thrust"]
+    show("<gpuarray/core.hpp>", seconds["core"], 0.5)
+    show("<gpuarray.hpp>", seconds["whole"], 1.15)
+    show("each further expression", (seconds["more"] - seconds["core"]) / 10, 0.05)
+  }'
