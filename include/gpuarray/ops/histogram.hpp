@@ -92,8 +92,9 @@ std::int64_t bins_for(const device_view<const T>& values, std::int64_t minlength
   forbid_recording("bincount");
   if (values.size() == 0) return minlength;
   if constexpr (std::is_signed_v<T>) {
-    const T least = gpuarray::min(values).item();
-    if (least < 0) throw value_error(message("bincount: the value ", least, " is negative"));
+    if (const T smallest = gpuarray::min(values).item(); smallest < 0) {
+      throw value_error(message("bincount: the value ", smallest, " is negative"));
+    }
   }
   const auto most = convert<std::uint64_t>(gpuarray::max(values).item());
   if (most >= INT64_MAX) throw value_error(message("bincount: the value ", most, " is too large"));
