@@ -171,7 +171,7 @@ TEST_CASE("a bad index in a graph is thrown once, by the next call that waits") 
   });
   const auto reports = [&](auto wait) {
     step.launch();
-    const verdict threw = throws<ga::index_error>(wait, {"take", "7", "3", "graph"});
+    verdict threw = throws<ga::index_error>(wait, {"take", "7", "3", "graph"});
     ga::synchronize();
     return threw;
   };

@@ -29,7 +29,7 @@ TEST_CASE("profile lists each operation once") {
   auto b = ga::zeros<float>({200, 30});
   ga::device_array<float> kept;
   const ga::profile_report report = ga::profile([&] {
-    const ga::device_array<float> temporary = a;
+    const ga::device_array<float> temporary = a.eval();
     b += temporary;
     kept = b;
     static_cast<void>(b(0).to_host());

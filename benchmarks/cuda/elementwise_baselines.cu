@@ -166,7 +166,7 @@ void small_add(int* out, const int* x, const int* y, count n) {
 }
 
 void small_add_alloc(const int* x, const int* y, count n) {
-  static const cudaMemPool_t pool = [] {
+  static auto* const pool = [] {
     cudaMemPool_t standard = nullptr;
     std::uint64_t keep = UINT64_MAX;
     cudaDeviceGetDefaultMemPool(&standard, 0);

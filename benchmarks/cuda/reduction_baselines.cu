@@ -60,7 +60,7 @@ __global__ void sum_columns_kernel(float4* out, const float4* a, unsigned rows, 
 }
 
 __global__ void argmax_10_kernel(std::int64_t* out, const float* a) {
-  const unsigned row = blockIdx.x * threads + threadIdx.x;
+  const std::size_t row = blockIdx.x * threads + threadIdx.x;
   float best = a[10 * row];
   int best_col = 0;
   for (int col = 1; col < 10; ++col) {

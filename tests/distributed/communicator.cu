@@ -15,9 +15,10 @@
 #include "support/piece_limit.hpp"
 
 namespace ga = gpuarray;
-using ga::_, ga::slice;
 
 namespace {
+
+using ga::_, ga::slice;
 
 ga::communicator* world = nullptr;
 
@@ -36,7 +37,7 @@ int next_rank() { return (world->rank() + 1) % world->size(); }
 int previous_rank() { return (world->rank() + world->size() - 1) % world->size(); }
 
 template <class T>
-std::vector<T> reduced(std::vector<T> mine, ga::reduce_op op) {
+std::vector<T> reduced(const std::vector<T>& mine, ga::reduce_op op) {
   auto values = ga::to_device(mine);
   world->all_reduce(values, op);
   return values.to_host();

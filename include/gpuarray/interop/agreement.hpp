@@ -34,7 +34,7 @@ struct intention {
 };
 
 inline void check_rank(const char* call, int rank, int size, bool may_be_none = false) {
-  if ((rank < 0 || rank >= size) && !(may_be_none && rank == no_rank)) {
+  if ((rank < 0 || rank >= size) && (!may_be_none || rank != no_rank)) {
     throw value_error(message(call, ": there is no rank ", rank, " among ", size));
   }
 }

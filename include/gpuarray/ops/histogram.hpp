@@ -118,7 +118,7 @@ template <operand E>
 template <operand E>
 [[nodiscard]] device_array<std::int64_t> histogram(const E& e, std::int64_t bins = 10) {
   detail::forbid_recording("histogram");
-  const device_view<const detail::value_t<E>> samples = e;
+  const auto samples = detail::view_of(e);
   if (e.size() == 0) return gpuarray::histogram(samples, bins, 0, 1);
   return gpuarray::histogram(samples, bins, detail::convert<double>(gpuarray::min(samples).item()),
                              detail::convert<double>(gpuarray::max(samples).item()));

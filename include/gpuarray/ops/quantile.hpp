@@ -42,7 +42,8 @@ template <class E>
 auto quantile_of(const char* call, const E& e, double q, std::optional<std::int64_t> axis) {
   using T = value_t<E>;
   using result_type = statistic_t<E>;
-  if (!(q >= 0 && q <= 1)) throw value_error(message(call, ": ", q, " is not in [0, 1]"));
+  const bool is_fraction = q >= 0 && q <= 1;  // false for NaN
+  if (!is_fraction) throw value_error(message(call, ": ", q, " is not in [0, 1]"));
   const int along = axis ? checked_axis(call, *axis, e.ndim()) : 0;
   const dims shape = axis ? select(e.shape(), ~axis_set{1U << along}) : dims{};
   if (e.size() == 0) {

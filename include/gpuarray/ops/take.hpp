@@ -33,40 +33,47 @@ struct read_at_index {
   }
 };
 
-/// The elementwise kernel does the indexing, so any strides serve. Types of one size share it.
+/// Reads `source` at `indices` along `axis`, from the elements that `starts` names. Both broadcast
+/// to the result. The elementwise kernel does it, so any strides serve, and types of one size share
+/// it.
 template <class Bits, class Index>
-void gather(const region& result, const region& source, const region& indices, int axis,
-            index_fault* fault) {
-  const int rank = result.rank();
-  const axis_set picked{axis_set::all(indices.rank()).bits << axis};
-  const layout others = without_axes(source, {1U << axis});
-  const region offsets{{with_new_axes(others, picked, rank), nullptr, 1}, nullptr};
-  const region spread = indices.with(with_new_axes(indices, ~picked, rank));
+void gather(const char* name, const region& result, const region& source, int axis,
+            const layout& starts, const region& indices, index_fault* fault) {
   const read_at_index<Bits> read{reinterpret_cast<const Bits*>(source.base), source.shape[axis],
-                                 source.strides[axis], fault, "take"};
+                                 source.strides[axis], fault, name};
   using picker = call<read_at_index<Bits>, input<position>, input<Index>>;
   const call<to_outputs<Bits>, picker> formula{{}, {{picker{read, {}}}}};
 
   const dims& shape = result.shape;
   const loop_nest nest = plan_elementwise(
-      shape, {walk_over(shape, result), walk_over(shape, offsets), walk_over(shape, spread)});
-  operation work("take", shape, {writing(result), reading(source), reading(indices)});
+      shape,
+      {walk_over(shape, result), walk_over(shape, footprint{starts}), walk_over(shape, indices)});
+  operation work(name, shape, {writing(result), reading(source), reading(indices)});
   for_each_piece(nest, narrow::indices_and_offsets, [&](const loop_nest& piece) {
     backend::run_elementwise<Bits>(work.launch(), formula, piece);
   });
 }
 
-/// Waits for the verdict on the indices, unless a graph is recording.
-template <class Bits, class Index>
-void gather_checked(const region& result, const region& source, const region& indices, int axis) {
-  if (this_thread().recorder != nullptr) {
-    return gather<Bits, Index>(result, source, indices, axis, deferred_index_fault());
-  }
+/// Calls `launch(fault)`, and waits for its verdict on the indices unless a graph is recording.
+template <class Launch>
+void checking_indices(const Launch& launch) {
+  if (this_thread().recorder != nullptr) return launch(deferred_index_fault());
   const pinned_slot slot(sizeof(index_fault));
   auto* const fault = new (slot.data()) index_fault;
-  gather<Bits, Index>(result, source, indices, axis, fault);
+  launch(fault);
   wait_for(current_lane().stream());
   fault->throw_if_reported();
+}
+
+/// The axes of `indices` take the place of `axis`.
+template <class Bits, class Index>
+void gather_checked(const region& result, const region& source, const region& indices, int axis) {
+  const axis_set picked{axis_set::all(indices.rank()).bits << axis};
+  const layout starts = with_new_axes(without_axes(source, {1U << axis}), picked, result.rank());
+  const region spread = indices.with(with_new_axes(indices, ~picked, result.rank()));
+  checking_indices([&](index_fault* fault) {
+    gather<Bits, Index>("take", result, source, axis, starts, spread, fault);
+  });
 }
 
 inline dims taken_shape(const dims& source, const dims& indices, int axis) {

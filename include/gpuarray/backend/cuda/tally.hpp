@@ -42,7 +42,7 @@ __global__ void __launch_bounds__(tuning::tally_threads)
     T loaded[tuning::tally_loads];
 #pragma unroll
     for (int k = 0; k < tuning::tally_loads; ++k)
-      loaded[k] = samples[at + k * tuning::tally_threads];
+      loaded[k] = samples[at + std::int64_t{k} * tuning::tally_threads];
 #pragma unroll
     for (const T sample : loaded) count(sample);
   }

@@ -67,6 +67,17 @@ __global__ void __launch_bounds__(tuning::scan_threads)
   if (pass.to == nullptr) pass.totals[task] = total;
 }
 
+/// Combines `value` with those of the `reach` lanes before this one.
+template <class T, class Combine>
+GPUARRAY_DEVICE T scan_in_warp(T value, int reach, const Combine& combine) {
+#pragma unroll
+  for (int distance = 1; distance < warp_size; distance *= 2) {
+    const T earlier = __shfl_up_sync(~0U, value, distance);
+    if (distance <= reach) value = combine(earlier, value);
+  }
+  return value;
+}
+
 /// For contiguous lines: a warp walks one segment, or several whole lines, 32 elements at a time.
 template <class Pass>
 __global__ void __launch_bounds__(tuning::scan_threads)
@@ -100,13 +111,7 @@ __global__ void __launch_bounds__(tuning::scan_threads)
 #pragma unroll
     for (int k = 0; k < tuning::scan_loads; ++k) {
       const int i = start + k * warp_size + lane;
-      const int reach = place < lane ? place : lane;
-      total value = values[k];
-#pragma unroll
-      for (int distance = 1; distance < warp_size; distance *= 2) {
-        const total earlier = __shfl_up_sync(~0U, value, distance);
-        if (distance <= reach) value = pass.combine(earlier, value);
-      }
+      total value = scan_in_warp(values[k], place < lane ? place : lane, pass.combine);
       if (place > lane || i == lane) value = pass.combine(carry, value);
       if (pass.to != nullptr && i < count) pass.to[first + i] = value;
       if (pass.to == nullptr && i == count - 1) pass.totals[task] = value;

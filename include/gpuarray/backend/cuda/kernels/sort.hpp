@@ -10,6 +10,17 @@ namespace GPUARRAY_NAMESPACE::detail::backend {
 
 inline constexpr int sort_tile = tuning::sort_threads * tuning::sort_thread_elements;
 
+/// A binary search of the `run` places from `first` on, where `run` is a power of two.
+template <class Precedes>
+GPUARRAY_DEVICE unsigned count_preceding(unsigned first, unsigned run, const Precedes& precedes) {
+  unsigned bound = first;
+#pragma unroll 1
+  for (unsigned step = run / 2; step > 0; step /= 2) {
+    if (precedes(bound + step - 1)) bound += step;
+  }
+  return bound - first + (precedes(bound) ? 1 : 0);
+}
+
 /// A stable merge sort of as many whole lines as fit in a tile. An element never leaves its thread,
 /// which only follows its rank: each round adds the elements of the neighbouring run that precede
 /// it. It writes `values`, or else `indices`.
@@ -53,13 +64,7 @@ __global__ void __launch_bounds__(tuning::sort_threads, sizeof(Bits) <= 4 ? 2 : 
         const word other = tile[line[k] + place];
         return is_second ? other <= key[k] : other < key[k];
       };
-      unsigned bound = neighbour;
-#pragma unroll 1
-      for (unsigned step = run / 2; step > 0; step /= 2) {
-        if (precedes(bound + step - 1)) bound += step;
-      }
-      if (precedes(bound)) ++bound;
-      rank[k] = (rank[k] & ~run) + bound - neighbour;
+      rank[k] = (rank[k] & ~run) + count_preceding(neighbour, run, precedes);
     });
     __syncthreads();
   }
