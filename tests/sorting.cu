@@ -105,7 +105,8 @@ TEST_CASE("every way of sorting is stable, and orders special values alike") {
     CHECK(std::equal(host.begin(), host.end(), expected.values.begin(), same_sign));
     CHECK(matches(ga::argsort(a), along_lines(values, 1, argsort_line)));
   };
-  for (const integers& shape : {integers{999, 17}, {3, 4096}, {9, 4097}, {2, 20000}}) check(shape);
+  for (const integers& shape : std::vector<integers>{{999, 17}, {3, 4096}, {9, 4097}, {2, 20000}})
+    check(shape);
   const piece_limit_scope pieces(15000);
   check({8, 4100});
 }
