@@ -8,8 +8,9 @@
 #include <omp.h>
 #endif
 
-// Marks a loop whose steps are independent, although an output may be an input.
-#ifdef _OPENMP
+// Marks a loop whose steps are independent, although an output may be an input. Clang would warn of
+// every such loop that it cannot vectorise, so it is left to find them itself.
+#if defined(_OPENMP) && !defined(__clang__)
 #define GPUARRAY_SIMD _Pragma("omp simd")
 #elif defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__)
 #define GPUARRAY_SIMD _Pragma("GCC ivdep")
