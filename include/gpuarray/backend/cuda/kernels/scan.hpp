@@ -81,6 +81,7 @@ GPUARRAY_DEVICE T scan_in_warp(T value, int reach, const Combine& combine) {
 /// For contiguous lines: a warp walks one segment, or several whole lines, 32 elements at a time.
 template <class Pass>
 __global__ void __launch_bounds__(tuning::scan_threads)
+    // NOLINTNEXTLINE(readability-function-cognitive-complexity): the unrolled loops share registers
     scan_rows_kernel(GPUARRAY_GRID_CONSTANT Pass pass) {
   using total = typename Pass::total;
   const lines& shape = pass.shape;
