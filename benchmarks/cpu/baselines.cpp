@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <memory>
 
 #include "../baselines.hpp"
@@ -75,6 +76,14 @@ void transpose_planes(float* out, const float* a, count planes, count rows, coun
   });
 }
 
+void stencil(float* out, const float* u, count side) {
+  parallel(side - 2, [=](count r) {
+    for (count i = (r + 1) * side + 1; i < (r + 2) * side - 1; ++i) {
+      out[i] = 0.25F * (u[i - side] + u[i + side] + u[i - 1] + u[i + 1]);
+    }
+  });
+}
+
 void adam(float* m, float* v, float* p, const float* g, adam_rates k, count n) {
   parallel(n, [=](count i) {
     m[i] = k.beta1 * m[i] + (1 - k.beta1) * g[i];
@@ -131,6 +140,40 @@ void softmax_4096(float* out, const float* a, count rows) {
     for (count c = 0; c < cols; ++c) y[c] = std::exp(x[c] - top);
     const float total = serial_sum(y, cols);
     for (count c = 0; c < cols; ++c) y[c] /= total;
+  });
+}
+
+void layernorm(float* out, const float* x, const float* gain, const float* bias, count rows,
+               count cols) {
+  parallel(rows, [=](count r) {
+    const float* row = x + r * cols;
+    const float mean = serial_sum(row, cols) / static_cast<float>(cols);
+    float squares = 0;
+    OMP(omp simd reduction(+ : squares))
+    for (count c = 0; c < cols; ++c) squares += (row[c] - mean) * (row[c] - mean);
+    const float deviation = std::sqrt(squares / static_cast<float>(cols) + 1e-5F);
+    for (count c = 0; c < cols; ++c) {
+      out[r * cols + c] = (row[c] - mean) / deviation * gain[c] + bias[c];
+    }
+  });
+}
+
+void nearest_center(std::int64_t* out, const float* points, const float* centers, count n,
+                    count k) {
+  parallel(n, [=](count i) {
+    float least = std::numeric_limits<float>::infinity();
+    count nearest = 0;
+    for (count j = 0; j < k; ++j) {
+      const float x = points[3 * i] - centers[3 * j];
+      const float y = points[3 * i + 1] - centers[3 * j + 1];
+      const float z = points[3 * i + 2] - centers[3 * j + 2];
+      const float distance = x * x + y * y + z * z;
+      if (distance < least) {
+        least = distance;
+        nearest = j;
+      }
+    }
+    out[i] = nearest;
   });
 }
 
