@@ -12,6 +12,8 @@ struct test_settings {
   bool poison = false;
   /// A launch covers fewer elements than this, so that kernels can index in 32 bits.
   std::int64_t piece_limit = std::int64_t{1} << 31;
+  /// This many allocations succeed, and then one finds no memory. Negative means that none fails.
+  std::int64_t allocations_before_failure = -1;
 };
 
 GPUARRAY_SHARED inline test_settings& settings() {

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <vector>
 
+#include <gpuarray/base/settings.hpp>
 #include <gpuarray/runtime/block_cache.hpp>
 #include <gpuarray/runtime/ledger.hpp>
 
@@ -63,6 +64,8 @@ class memory_pools {
 
   /// Memory that the ledger does not count, or null. Device memory is ordered on `on`.
   std::byte* try_allocate(memory_kind kind, std::int64_t bytes, const lane& on) {
+    std::int64_t& countdown = settings().allocations_before_failure;
+    if (countdown >= 0 && countdown-- == 0) return nullptr;
     const device_state& state = state_of(on.device());
     if (kind == memory_kind::device && bytes > state.total_bytes) return nullptr;
     const auto attempt = [&] {
