@@ -20,6 +20,13 @@ foreach(source IN LISTS sources)
     LABELS suite ${exclusive} SKIP_REGULAR_EXPRESSION "test cases: +0 ")
 endforeach()
 
+if(gpuarray_backend STREQUAL "cuda")
+  add_custom_target(sanitize USES_TERMINAL VERBATIM
+    COMMAND "${CMAKE_COMMAND}" -E env "CUDA_HOME=${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}"
+            "${CMAKE_CURRENT_SOURCE_DIR}/sanitize.sh" "$<TARGET_FILE:gpuarray_tests>")
+  add_dependencies(sanitize gpuarray_tests)
+endif()
+
 file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/CTestCustom.cmake" CONTENT
   "set(CTEST_CUSTOM_POST_TEST [[\"${CMAKE_COMMAND}\" \"-Dsuite=$<TARGET_FILE:gpuarray_tests>\" \
 -P \"${checks}/list_skipped.cmake\"]])\n" CONDITION "$<CONFIG:${CMAKE_BUILD_TYPE}>")

@@ -229,7 +229,8 @@ TEST_CASE("the default stream is the legacy one") {
   CHECK(on(cudaStream_t{}, ga::current_stream).native() == cudaStreamLegacy);
 }
 
-TEST_CASE("running out of memory trims the pool, and leaves no CUDA error pending") {
+TEST_CASE("running out of memory trims the pool, and leaves no CUDA error pending" *
+          doctest::test_suite("whole GPU")) {
   const auto too_much = [](int64_t bytes) {
     return [=] { return ga::empty<std::uint8_t>(bytes); };
   };
@@ -242,7 +243,7 @@ TEST_CASE("running out of memory trims the pool, and leaves no CUDA error pendin
   }
 }
 
-TEST_CASE("trimming gives the pool's memory back") {
+TEST_CASE("trimming gives the pool's memory back" * doctest::test_suite("whole GPU")) {
   ga::trim_memory();
   filled(0, 64 * n);
   ga::synchronize();
