@@ -52,6 +52,8 @@ TEST_CASE("dims is a short list of integers") {
   const ga::dims shape{std::size_t{2}, 3, int64_t{1} << 33};
   CHECK(shape.size() == 3);
   CHECK(shape[1] == 3);
+  CHECK(shape[-3] == 2);
+  CHECK(ga::dims{4, 5}[-1] == 5);
   CHECK(shape.product() == int64_t{6} << 33);
   CHECK(std::vector<int64_t>(shape.begin(), shape.end()) ==
         std::vector<int64_t>{2, 3, int64_t{1} << 33});

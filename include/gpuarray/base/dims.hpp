@@ -39,8 +39,9 @@ class dims {
 
   [[nodiscard]] constexpr int size() const { return size_; }
   [[nodiscard]] constexpr bool empty() const { return size_ == 0; }
-  constexpr value_type& operator[](std::int64_t i) { return values_[i]; }
-  constexpr value_type operator[](std::int64_t i) const { return values_[i]; }
+  /// A negative `i` counts from the end. As in std::array, it is not checked.
+  constexpr value_type& operator[](std::int64_t i) { return values_[i < 0 ? i + size_ : i]; }
+  constexpr value_type operator[](std::int64_t i) const { return values_[i < 0 ? i + size_ : i]; }
   constexpr value_type* begin() { return values_; }
   constexpr value_type* end() { return values_ + size_; }
   [[nodiscard]] constexpr const value_type* begin() const { return values_; }
