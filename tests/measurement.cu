@@ -24,6 +24,11 @@ TEST_CASE("time gives a duration that covers the work") {
   CHECK(ga::time([&] { std::this_thread::sleep_for(nap); }).min >= nap);
 }
 
+TEST_CASE("a timing prints its median and its minimum") {
+  const ga::timing t{ga::microseconds{4.391}, ga::microseconds{4}, 100};
+  CHECK(text(t) == "median 4.39 us, min 4.00 us");
+}
+
 TEST_CASE("profile lists each operation once") {
   const auto a = constant({200, 30}, 1);
   auto b = ga::zeros<float>({200, 30});

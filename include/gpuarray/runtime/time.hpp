@@ -2,7 +2,10 @@
 
 #include <concepts>
 #include <cstdint>
+#include <cstdio>
+#include <iosfwd>
 #include <mutex>  // brings durations and clocks, at a fraction of the compile time of <chrono>
+#include <string>
 #include <utility>
 
 #include <gpuarray/runtime/stream.hpp>
@@ -16,6 +19,19 @@ struct timing {
   microseconds median;
   microseconds min;
   std::int64_t calls;  ///< how often the work ran, warming up included
+
+  friend std::string to_string(const timing& of) {
+    char line[128];
+    std::snprintf(line, sizeof line, "median %.2f us, min %.2f us", of.median.count(),
+                  of.min.count());
+    return line;
+  }
+
+  template <class Traits>
+  friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
+                                                      const timing& of) {
+    return out << to_string(of);
+  }
 };
 
 /// Runs `work` once to warm up, then in batches that each end by waiting for the device.
