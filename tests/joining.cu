@@ -65,6 +65,16 @@ TEST_CASE("roll wraps around") {
   CHECK(throws<ga::index_error>([&] { return ga::roll(a, 1, 2); }, {"roll", "axis 2"}));
 }
 
+TEST_CASE("roll takes several axes") {
+  const ints a = counting({2, 3});
+  CHECK(holds(ga::roll(a, {1, -1}, {0, 1}), {2, 3}, {4, 5, 3, 1, 2, 0}));
+  CHECK(holds(ga::roll(a.T() + 1, 1, {0, -1}), {3, 2}, {6, 3, 4, 1, 5, 2}));
+  CHECK(holds(ga::roll(a, {2, 2}, 1), {2, 3}, {2, 0, 1, 5, 3, 4}));
+  CHECK(holds(ga::roll(counting({0, 3}), 1, {0, 1}), {0, 3}, {}));
+  CHECK(throws<ga::value_error>([&] { return ga::roll(a, {1, 1, 1}, {0, 1}); }, {"(1, 1, 1)"}));
+  CHECK(throws<ga::index_error>([&] { return ga::roll(a, 1, {0, 2}); }, {"roll", "axis 2"}));
+}
+
 TEST_CASE("pad surrounds every axis") {
   const ints a{{1, 2}};
   CHECK(holds(ga::pad(a, 1), {3, 4}, {0, 0, 0, 0, 0, 1, 2, 0, 0, 0, 0, 0}));

@@ -51,24 +51,56 @@ inline dims padded_shape(dims shape, const dims& width) {
   return shape;
 }
 
+/// How many elements `roll` carries around the end of each axis.
+inline dims wrapped_counts(const dims& shape, const dims& shifts, const dims& axes) {
+  if (shifts.size() != axes.size() && shifts.size() != 1 && axes.size() != 1) {
+    throw value_error(message("roll: the shifts ", shifts, " do not match the axes ", axes));
+  }
+  dims counts = interleave({}, axis_set::all(shape.size()), shape.size(), 0);
+  for (int i = 0; i < (axes.size() == 1 ? shifts : axes).size(); ++i) {
+    const int axis = checked_axis("roll", axes[i % axes.size()], shape.size());
+    const std::int64_t length = shape[axis];
+    if (length == 0) continue;
+    const std::int64_t total = (counts[axis] + shifts[i % shifts.size()] % length) % length;
+    counts[axis] = total < 0 ? total + length : total;
+  }
+  return counts;
+}
+
+/// Cuts each axis from `axis` on in two, and copies the blocks.
+template <class T>
+void copy_rolled(const region& to, const region& from, const dims& wrapped, int axis = 0) {
+  if (from.size() == 0) return;
+  if (axis == from.rank()) return copy_strided<T>(to, from);
+  const std::int64_t moved = from.shape[axis] - wrapped[axis];
+  copy_rolled<T>(stretch_of(to, axis, wrapped[axis], moved), stretch_of(from, axis, 0, moved),
+                 wrapped, axis + 1);
+  copy_rolled<T>(stretch_of(to, axis, 0, wrapped[axis]),
+                 stretch_of(from, axis, moved, wrapped[axis]), wrapped, axis + 1);
+}
+
 }  // namespace detail
 
-/// Moves the elements `shift` places along `axis`, or in row-major order. Those that leave at one
-/// end enter at the other.
+/// Moves the elements by each of `shifts` along the matching one of `axes`. Those that leave at one
+/// end enter at the other. A single shift or axis stands for all.
+template <operand E>
+[[nodiscard]] auto roll(const E& e, const dims& shifts, const dims& axes) {
+  using namespace detail;
+  const dims wrapped = wrapped_counts(e.shape(), shifts, axes);
+  device_array<value_t<E>> result(uninitialized{"roll"}, e.shape());
+  copy_rolled<value_t<E>>(region_of(result), stored("roll", e), wrapped);
+  return result;
+}
+
+/// Along one axis, or in row-major order.
 template <operand E>
 [[nodiscard]] auto roll(const E& e, std::int64_t shift, std::optional<std::int64_t> axis = {}) {
   using namespace detail;
-  using T = value_t<E>;
-  const int along = axis ? checked_axis("roll", *axis, e.ndim()) : 0;
-  device_array<T> result(uninitialized{"roll"}, e.shape());
-  if (e.size() == 0) return result;
-  const region from = axis ? stored("roll", e) : as_shape(contiguous("roll", e), e.size());
-  const region to = as_shape(region_of(result), from.shape);
-  const std::int64_t length = from.shape[along];
-  const std::int64_t wrapped = shift % length + (shift % length < 0 ? length : 0);
-  const std::int64_t moved = length - wrapped;
-  copy_strided<T>(stretch_of(to, along, wrapped, moved), stretch_of(from, along, 0, moved));
-  copy_strided<T>(stretch_of(to, along, 0, wrapped), stretch_of(from, along, moved, wrapped));
+  if (axis) return gpuarray::roll(e, dims{shift}, dims{*axis});
+  device_array<value_t<E>> result(uninitialized{"roll"}, e.shape());
+  copy_rolled<value_t<E>>(as_shape(region_of(result), e.size()),
+                          as_shape(contiguous("roll", e), e.size()),
+                          wrapped_counts(e.size(), shift, 0));
   return result;
 }
 
