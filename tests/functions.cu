@@ -179,6 +179,11 @@ TEST_CASE_TEMPLATE("floating functions of several arguments agree with NumPy", T
                       as("logical_or", a || b), as("clip", ga::clip(a, b, 1), accuracy::any_zero));
 }
 
+TEST_CASE_TEMPLATE("a power of 2 is exactly the square", T, float, double) {
+  const auto x = ga::linspace<T>(-7, 9, 1001);
+  CHECK(ga::pow(x, 2).to_host() == ga::square(x).to_host());
+}
+
 TEST_CASE("half arithmetic agrees with NumPy") {
   const auto a = input<ga::half>("float16", "a");
   const auto b = input<ga::half>("float16", "b");

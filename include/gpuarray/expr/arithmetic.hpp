@@ -130,7 +130,8 @@ GPUARRAY_DEVICE T power(T base, T exponent) {
     }
     return static_cast<T>(result);
   } else {
-    return std::pow(base, exponent);
+    // A square is the commonest power, and many times faster as a product.
+    return exponent == 2 ? base * base : std::pow(base, exponent);
   }
 }
 
