@@ -168,6 +168,13 @@ TEST_CASE("reshape and ravel give a view where strides allow") {
   CHECK(holds(counting({0, 3}).reshape({3, -1}), {3, 0}, {}));
 }
 
+TEST_CASE("reshape takes the extents without braces too") {
+  auto a = counting({4, 6});
+  a.reshape(-1, std::size_t{8})(1, 0) = -1;
+  CHECK(a(1, 2).item() == -1);
+  CHECK((a + 1).reshape(2, 3, 4).shape() == ga::dims{2, 3, 4});
+}
+
 TEST_CASE("reshape and ravel copy otherwise") {
   auto a = counting({2, 3});
   const auto reshaped = a.T().reshape(6);

@@ -30,7 +30,9 @@ namespace detail {
 namespace hint {
 struct call_item_for_the_value_or_use_any_or_all;
 struct cannot_write_to_an_expression_call_eval_first;
+struct eval_expressions_and_astype_to_one_type_before_joining;
 struct use_assign_to_write_or_rebind_to_repoint;
+struct use_take_or_put_for_indices_and_extract_or_where_for_a_mask;
 }  // namespace hint
 
 template <class E>
@@ -124,6 +126,14 @@ class operand_base : public operand_tag {
   auto operator[](const subscript& first) const { return pick(self(), {first}); }
   auto operator[](const subscript& first) { return pick(self(), {first}); }
 
+  template <class... Subscripts,
+            class Hint = hint::use_take_or_put_for_indices_and_extract_or_where_for_a_mask>
+    requires(operand<Subscripts> || ...)
+  void operator()(const Subscripts&...) const = delete;
+  template <operand E,
+            class Hint = hint::use_take_or_put_for_indices_and_extract_or_where_for_a_mask>
+  void operator[](const E&) const = delete;
+
   // NOLINTBEGIN(readability-identifier-naming): NumPy's name
   [[nodiscard]] auto T() const { return detail::rearranged(self(), reversed_axes); }
   [[nodiscard]] auto T() { return detail::rearranged(self(), reversed_axes); }
@@ -132,6 +142,12 @@ class operand_base : public operand_tag {
   /// A view where strides allow and a copy otherwise. One extent may be -1.
   [[nodiscard]] auto reshape(const dims& to) const { return make_reshaped("reshape", self(), to); }
   [[nodiscard]] auto reshape(const dims& to) { return make_reshaped("reshape", self(), to); }
+  [[nodiscard]] auto reshape(integer auto first, integer auto second, integer auto... rest) const {
+    return reshape({first, second, rest...});
+  }
+  [[nodiscard]] auto reshape(integer auto first, integer auto second, integer auto... rest) {
+    return reshape({first, second, rest...});
+  }
 
  private:
   [[nodiscard]] const Derived& self() const { return static_cast<const Derived&>(*this); }

@@ -70,6 +70,12 @@ device_array<T> stacked(std::vector<region> parts, std::int64_t axis) {
   return joined<T>("stack", parts, axis);
 }
 
+/// Takes what `handle` cannot, so that the compiler has a hint to print.
+struct any_operand {
+  template <operand E>
+  any_operand(const E& /*e*/) {}
+};
+
 }  // namespace detail
 
 /// Joins arrays and views of one element type along an axis that they have.
@@ -96,5 +102,11 @@ template <operand E>
 [[nodiscard]] auto stack(const std::vector<E>& parts, std::int64_t axis = 0) {
   return detail::stacked<detail::value_t<E>>(detail::regions_of("stack", parts), axis);
 }
+
+template <class Hint = detail::hint::eval_expressions_and_astype_to_one_type_before_joining>
+void concatenate(std::initializer_list<detail::any_operand>, std::int64_t = 0) = delete;
+
+template <class Hint = detail::hint::eval_expressions_and_astype_to_one_type_before_joining>
+void stack(std::initializer_list<detail::any_operand>, std::int64_t = 0) = delete;
 
 }  // namespace GPUARRAY_NAMESPACE

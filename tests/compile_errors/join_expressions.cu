@@ -1,0 +1,6 @@
+// error: eval_expressions_and_astype
+#include <gpuarray/ops/join.hpp>
+
+namespace ga = gpuarray;
+
+auto misuse(const ga::device_array<float>& a) { return ga::stack({a, a + 1}); }
