@@ -75,7 +75,6 @@ JOB(histogram) {
 }
 
 /// Times `ours(a, axis)` beside a copy, after checking its first and last lines against `on_host`.
-/// algorithms_torch.py times the same jobs in PyTorch.
 template <class Ours, class OnHost>
 void compare_along_axis(benchmark::State& state, Ours ours, OnHost on_host) {
   const std::int64_t cols = state.range(0);

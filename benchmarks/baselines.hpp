@@ -35,4 +35,10 @@ void argmax_10(std::int64_t* out, const float* a, count rows);
 void softmax_4096(float* out, const float* a, count rows);
 float small_sum_to_host(const float* a, count n);
 
+// For the CPU alone. On a GPU these jobs are held against a copy.
+void stencil(float* out, const float* u, count side);
+void layernorm(float* out, const float* x, const float* gain, const float* bias, count rows,
+               count cols);
+void nearest_center(std::int64_t* out, const float* points, const float* centers, count n, count k);
+
 }  // namespace baseline

@@ -103,7 +103,6 @@ JOB(nhwc_to_nchw) {
       [&](float* out) { baseline::transpose_planes(out, a.data(), images, 64, pixels); });
 }
 
-/// The baseline is a copy.
 JOB(stencil) {
   const auto u = bench::random({side, side});
   auto next = ga::zeros_like(u);
@@ -121,7 +120,13 @@ JOB(stencil) {
     expected[c] = (rows[c] + rows[2 * side + c] + rows[side + c - 1] + rows[side + c + 1]) / 4;
   }
   bench::expect_close(next(-2), ga::to_device(expected));
-  bench::compare(state, target(1.15), step, [&] { baseline::copy(next.data(), u.data(), large); });
+  bench::compare(state, target(1.15), step, [&] {
+    if constexpr (bench::on_gpu) {
+      baseline::copy(next.data(), u.data(), large);
+    } else {
+      baseline::stencil(next.data(), u.data(), side);
+    }
+  });
 }
 
 JOB(adam) {

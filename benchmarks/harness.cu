@@ -12,13 +12,9 @@ namespace {
 
 constexpr int batches = 7;
 
-/// SplitMix64's output function, cut down to the 24 bits of a float.
-struct scramble {
+struct to_unit_interval {
   GPUARRAY_FN float operator()(std::uint64_t x) const {
-    x *= 0x9e3779b97f4a7c15U;
-    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9U;
-    x = (x ^ x >> 27) * 0x94d049bb133111ebU;
-    return static_cast<float>(x >> 40) * 0x1p-24F;
+    return static_cast<float>(scramble(x) >> 40) * 0x1p-24F;
   }
 };
 
@@ -62,6 +58,10 @@ class ratio_reporter : public benchmark::BenchmarkReporter {
       const std::string& arguments = run.run_name.args;
       const std::string name =
           run.run_name.function_name + (arguments.empty() ? "" : "/") + arguments;
+      if (run.counters.empty()) {
+        std::printf("%-40s skipped: %s\n", name.c_str(), run.report_label.c_str());
+        continue;
+      }
       std::printf("%-40s %10.2f %10.2f %7.3f %7.2f %9.0f %12.0f%s\n", name.c_str(),
                   counter("gpuarray_us"), counter("baseline_us"), counter("ratio"),
                   counter("target"), counter("launches"), counter("temporary_bytes"),
@@ -77,7 +77,7 @@ ga::device_array<float> random(const ga::dims& shape) {
   static std::uint64_t drawn = 0;
   const std::uint64_t first = drawn;
   drawn += shape.product();
-  return ga::map(scramble{}, ga::arange<std::uint64_t>(first, drawn)).reshape(shape);
+  return ga::map(to_unit_interval{}, ga::arange<std::uint64_t>(first, drawn)).reshape(shape);
 }
 
 void expect_close(const ga::device_view<const float>& result,
@@ -111,6 +111,11 @@ void compare(benchmark::State& state, double target, const std::function<void()>
   state.counters["temporary_bytes"] = static_cast<double>(once.temporary_bytes());
 }
 
+void skip(benchmark::State& state, const char* reason) {
+  state.SetLabel(reason);
+  while (state.KeepRunning()) state.SetIterationTime(0);
+}
+
 void configure(benchmark::internal::Benchmark* job) {
   job->Iterations(batches)->UseManualTime()->Unit(benchmark::kMicrosecond);
 }
@@ -120,6 +125,8 @@ void configure(benchmark::internal::Benchmark* job) {
 int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
+  benchmark::AddCustomContext("backend", ga::backend_name());
+  benchmark::AddCustomContext("machine", ga::devices().front().name);
   bench::ratio_reporter reporter;
   return benchmark::RunSpecifiedBenchmarks(&reporter) > 0 ? 0 : 1;
 } catch (const std::exception& failure) {

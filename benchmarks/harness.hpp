@@ -25,6 +25,13 @@ constexpr double target(double for_gpu) { return on_gpu ? for_gpu : 1.15; }
 /// For jobs whose baseline means nothing on the CPU, where 0 stands for no target.
 constexpr double gpu_only_target(double for_gpu) { return on_gpu ? for_gpu : 0; }
 
+/// SplitMix64's output function.
+GPUARRAY_FN inline std::uint64_t scramble(std::uint64_t x) {
+  x *= 0x9e3779b97f4a7c15U;
+  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9U;
+  return (x ^ x >> 27) * 0x94d049bb133111ebU;
+}
+
 /// Values spread evenly over [0, 1), different on every call.
 ga::device_array<float> random(const ga::dims& shape);
 
@@ -37,6 +44,9 @@ void expect_close(const ga::device_view<const float>& result,
 /// `baseline_scale` multiplies the baseline's time, where that stands for more or less work.
 void compare(benchmark::State& state, double target, const std::function<void()>& ours,
              const std::function<void()>& baseline, double baseline_scale = 1);
+
+/// Takes the place of `compare` for a job that cannot run, and says why in the table.
+void skip(benchmark::State& state, const char* reason);
 
 /// Gives a benchmark the settings that `compare` needs.
 void configure(benchmark::internal::Benchmark* job);

@@ -76,7 +76,6 @@ JOB(softmax) {
   bench::compare(state, target(1.05), written_out, by_hand);
 }
 
-/// The baseline is a copy.
 JOB(layernorm) {
   const auto x = bench::random({large / features, features});
   const auto gain = bench::random(features);
@@ -100,11 +99,16 @@ JOB(layernorm) {
         static_cast<float>((row[c] - mean) / std::sqrt(variance + 1e-5) * gains[c] + biases[c]);
   }
   bench::expect_close(y(-1), ga::to_device(row));
-  bench::compare(state, gpu_only_target(1.07), written_out,
-                 [&] { baseline::copy(y.data(), x.data(), large); });
+  bench::compare(state, target(1.07), written_out, [&] {
+    if constexpr (bench::on_gpu) {
+      baseline::copy(y.data(), x.data(), large);
+    } else {
+      baseline::layernorm(y.data(), x.data(), gain.data(), bias.data(), x.shape(0), features);
+    }
+  });
 }
 
-/// The baseline is a copy of as many floats as there are distances.
+/// On a GPU the baseline is a copy of as many floats as there are distances.
 JOB(nearest_center) {
   constexpr std::int64_t k = 64;
   constexpr std::int64_t checked = 100;
@@ -131,8 +135,13 @@ JOB(nearest_center) {
 
   const auto from = bench::random(large);
   auto to = ga::empty_like(from);
-  bench::compare(state, gpu_only_target(0.70), assign,
-                 [&] { baseline::copy(to.data(), from.data(), large); });
+  bench::compare(state, target(0.70), assign, [&] {
+    if constexpr (bench::on_gpu) {
+      baseline::copy(to.data(), from.data(), large);
+    } else {
+      baseline::nearest_center(nearest.data(), points.data(), centers.data(), large / k, k);
+    }
+  });
 }
 
 JOB(small_sum_to_host) {

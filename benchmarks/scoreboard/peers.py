@@ -1,0 +1,277 @@
+"""Each job as an expert in another library would write it.
+
+A peer may use its own fused functions, and may write in place or into its allocator's cache.
+Libraries are imported by name, so that only the one asked for has to be installed.
+"""
+
+import importlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from jobs import BETA1, BETA2, EPSILON, RATE, Array, Work, in_numpy_style, jobs_along_an_axis
+
+
+@dataclass(frozen=True)
+class Peer:
+    version: str
+    works: dict[str, Work]
+    uniform: Callable[[tuple[int, ...]], Array]
+    astype: Callable[[Array, str], Array]
+    to_host: Callable[[Array], Array]
+    wait: Callable[[object], object]
+
+
+def torch_peer(torch: Any, works: dict[str, Work]) -> Peer:
+    summed = works["small_sum_to_host"]
+    return Peer(
+        torch.__version__,
+        works | {"small_sum_to_host": lambda a: summed(a).item()},
+        uniform=lambda shape: torch.rand(shape, device="cuda"),
+        astype=lambda a, dtype: a.to(getattr(torch, dtype)),
+        to_host=lambda a: a.float().cpu().numpy(),
+        wait=lambda _: torch.cuda.synchronize(),
+    )
+
+
+def pytorch() -> Peer:
+    torch = importlib.import_module("torch")
+    functional = torch.nn.functional
+    late_step = [torch.tensor(1e6, device="cuda")]  # so that the bias corrections are 1
+
+    def adam(m: Array, v: Array, p: Array, g: Array) -> tuple[Array, Array, Array]:
+        rates = {"lr": RATE, "beta1": BETA1, "beta2": BETA2, "eps": EPSILON, "weight_decay": 0.0}
+        torch._fused_adam_(
+            [p], [g], [m], [v], [], late_step, amsgrad=False, maximize=False, **rates
+        )
+        return m, v, p
+
+    def stencil(u: Array) -> Array:
+        return (u[:-2, 1:-1] + u[2:, 1:-1]).add_(u[1:-1, :-2]).add_(u[1:-1, 2:]).mul_(0.25)
+
+    def layer(x: Array, w: Array, b: Array) -> Array:
+        return torch._addmm_activation(b, x, w)
+
+    def along(name: str) -> Work:
+        axis = int(name[-1])
+        if name.startswith("sort"):
+            return lambda a: torch.sort(a, dim=axis, stable=True).values
+        return partial(torch.cumsum, dim=axis)
+
+    mean, deviation = 0.1307, 0.3081
+    works = in_numpy_style(torch) | {
+        "doublify": lambda a: a.mul_(2),
+        "chain": lambda a, b, c: torch.addcmul(a * b, c, a.square().neg_().exp_()),
+        "normalize_u8": lambda u: (u * (1 / (255 * deviation))).sub_(mean / deviation),
+        "nhwc_to_nchw": lambda a: a.permute(0, 3, 1, 2).contiguous(),
+        "stencil": stencil,
+        "adam": adam,
+        "squared_error": partial(functional.mse_loss, reduction="sum"),
+        "softmax": partial(torch.softmax, dim=-1),
+        "layernorm": lambda x, gain, bias: functional.layer_norm(x, gain.shape, gain, bias),
+        "nearest_center": lambda p, c: torch.addmm(c.square().sum(1), p, c.T, alpha=-2).argmin(1),
+        "dense_bf16_bias_relu": layer,
+        "layer_gemv_bias_relu": lambda w, x, b: torch.addmv(b, w, x).relu_(),
+        "layer_batch_bias_relu": layer,
+    }
+    return torch_peer(torch, works | {name: along(name) for name in jobs_along_an_axis(1 << 28)})
+
+
+def torch_compile() -> Peer:
+    torch = importlib.import_module("torch")
+    works = in_numpy_style(torch) | {
+        "doublify": lambda a: a.mul_(2),
+        "nhwc_to_nchw": lambda a: a.permute(0, 3, 1, 2).contiguous(),
+        "softmax": lambda x: torch.softmax(x, -1),
+        "dense_bf16_bias_relu": lambda x, w, b: torch.addmm(b, x, w).relu(),
+    }
+    return torch_peer(torch, {name: torch.compile(w, dynamic=False) for name, w in works.items()})
+
+
+def cupy() -> Peer:
+    cp = importlib.import_module("cupy")
+    works = in_numpy_style(cp)
+
+    def fused(inputs: str, outputs: str, body: str) -> Work:
+        kernel: Work = cp.ElementwiseKernel(inputs, outputs, body, "fused")
+        return kernel
+
+    def summed(inputs: str, term: str) -> Work:
+        kernel: Work = cp.ReductionKernel(inputs, "T y", term, "a + b", "y = a", "0", "summed")
+        return kernel
+
+    mean_of_four = fused("T a, T b, T c, T d", "T y", "y = 0.25f * (a + b + c + d)")
+    step = fused(
+        "T g",
+        "T m, T v, T p",
+        f"m = {BETA1}f * m + {1 - BETA1}f * g; v = {BETA2}f * v + {1 - BETA2}f * g * g;"
+        f"p -= {RATE}f * m / (sqrtf(v) + {EPSILON}f)",
+    )
+    exp_less = fused("T x, T top", "T y", "y = expf(x - top)")
+    scaled = fused("T x, T m, T v, T g, T b", "T y", "y = (x - m) * rsqrtf(v + 1e-5f) * g + b")
+    squares = summed("T p, T q", "(p - q) * (p - q)")
+    nearest = fused(
+        "raw T p, raw T c, int32 k",
+        "int64 best",
+        """T least = 1e30f, x = p[3 * i], y = p[3 * i + 1], z = p[3 * i + 2];
+        for (int j = 0; j < k; ++j) {
+          T dx = x - c[3 * j], dy = y - c[3 * j + 1], dz = z - c[3 * j + 2];
+          T distance = dx * dx + dy * dy + dz * dz;
+          if (distance < least) least = distance, best = j;
+        }""",
+    )
+
+    def softmax(x: Array) -> Array:
+        e = exp_less(x, x.max(-1, keepdims=True))
+        return cp.divide(e, e.sum(-1, keepdims=True), out=e)
+
+    def layernorm(x: Array, gain: Array, bias: Array) -> Array:
+        mean = x.sum(-1, keepdims=True) / x.shape[-1]
+        variance = squares(x, mean, axis=-1, keepdims=True) / x.shape[-1]
+        return scaled(x, mean, variance, gain, bias)
+
+    works |= {
+        "doublify": lambda a: cp.multiply(a, 2, out=a),
+        "chain": fused("T a, T b, T c", "T y", "y = a * b + c * expf(-a * a)"),
+        "normalize_u8": fused("uint8 u", "float32 y", "y = (u / 255.f - 0.1307f) / 0.3081f"),
+        "nhwc_to_nchw": lambda a: cp.ascontiguousarray(a.transpose(0, 3, 1, 2)),
+        "stencil": lambda u: mean_of_four(u[:-2, 1:-1], u[2:, 1:-1], u[1:-1, :-2], u[1:-1, 2:]),
+        "adam": lambda m, v, p, g: step(g, m, v, p),
+        "squared_error": lambda a, b: squares(
+            a.reshape(4096, -1), b.reshape(4096, -1), axis=1
+        ).sum(),
+        "softmax": softmax,
+        "layernorm": layernorm,
+        "nearest_center": lambda p, c: nearest(p.ravel(), c.ravel(), len(c), size=len(p)),
+        "small_sum_to_host": lambda a: a.sum().item(),
+    }
+    return Peer(
+        cp.__version__,
+        {name: work for name, work in works.items() if "bf16" not in name},
+        uniform=partial(cp.random.default_rng(0).random, dtype=cp.float32),
+        astype=lambda a, dtype: a.astype(dtype),
+        to_host=lambda a: a.astype(cp.float32).get(),
+        wait=lambda _: cp.cuda.Device().synchronize(),
+    )
+
+
+def jax() -> Peer:
+    library = importlib.import_module("jax")
+    if library.default_backend() != "gpu":
+        raise ImportError("JAX has no GPU back end here")
+    # By default its float products are TF32 ones.
+    library.config.update("jax_default_matmul_precision", "highest")
+    keys = iter(library.random.split(library.random.key(0, impl="rbg"), 1000))
+    works = in_numpy_style(library.numpy) | {"softmax": library.nn.softmax}
+    works = {name: library.jit(work) for name, work in works.items()}
+    summed = works["small_sum_to_host"]
+    return Peer(
+        library.__version__,
+        works | {"small_sum_to_host": lambda a: summed(a).item()},
+        uniform=lambda shape: library.random.uniform(next(keys), shape),
+        astype=lambda a, dtype: a.astype(dtype),
+        to_host=lambda a: np.asarray(a).astype(np.float32),
+        wait=library.block_until_ready,
+    )
+
+
+def numpy() -> Peer:
+    """Works in arrays that it keeps between calls, since fresh ones would fault on every page."""
+    kept: dict[tuple[object, ...], Array] = {}
+
+    def spare(shape: tuple[int, ...], dtype: object = np.float32, which: int = 0) -> Array:
+        if (shape, dtype, which) not in kept:
+            kept[shape, dtype, which] = np.empty(shape, np.dtype(dtype))  # type: ignore[call-overload]
+        return kept[shape, dtype, which]
+
+    def into_spare(ufunc: Work) -> Work:
+        return lambda a, b: ufunc(a, b, out=spare(a.shape, a.dtype))
+
+    add, subtract, multiply = map(into_spare, (np.add, np.subtract, np.multiply))
+
+    def chain(a: Array, b: Array, c: Array) -> Array:
+        y = multiply(a, a)
+        np.exp(np.negative(y, out=y), out=y)
+        y *= c
+        y += np.multiply(a, b, out=spare(a.shape, which=1))
+        return y
+
+    def normalize(u: Array) -> Array:
+        y = np.multiply(u, np.float32(1 / (255 * 0.3081)), out=spare(u.shape))
+        y -= 0.1307 / 0.3081
+        return y
+
+    def nhwc_to_nchw(a: Array) -> Array:
+        permuted = a.transpose(0, 3, 1, 2)
+        return np.positive(permuted, out=spare(permuted.shape))
+
+    def stencil(u: Array) -> Array:
+        y = add(u[:-2, 1:-1], u[2:, 1:-1])
+        y += u[1:-1, :-2]
+        y += u[1:-1, 2:]
+        y *= 0.25
+        return y
+
+    def adam(m: Array, v: Array, p: Array, g: Array) -> tuple[Array, Array, Array]:
+        m *= BETA1
+        m += multiply(g, 1 - BETA1)
+        v *= BETA2
+        v += multiply(multiply(g, g), 1 - BETA2)
+        root = add(np.sqrt(v, out=spare(v.shape, v.dtype)), EPSILON)
+        p -= multiply(np.divide(m, root, out=root), RATE)
+        return m, v, p
+
+    def squared_error(a: Array, b: Array) -> Array:
+        difference = subtract(a, b)
+        return np.square(difference, out=difference).sum()
+
+    def softmax(x: Array) -> Array:
+        e = subtract(x, x.max(-1, keepdims=True))
+        np.exp(e, out=e)
+        e /= e.sum(-1, keepdims=True)
+        return e
+
+    def layernorm(x: Array, gain: Array, bias: Array) -> Array:
+        y = subtract(x, x.mean(-1, keepdims=True))
+        y /= np.sqrt(np.einsum("ij,ij->i", y, y)[:, None] / x.shape[-1] + 1e-5)
+        y *= gain
+        y += bias
+        return y
+
+    def nearest_center(points: Array, centers: Array) -> Array:
+        scores = np.matmul(points, -2 * centers.T, out=spare((len(points), len(centers))))
+        scores += np.square(centers).sum(1)
+        return scores.argmin(1)
+
+    works = in_numpy_style(np) | {
+        "add": add,
+        "doublify": lambda a: np.multiply(a, 2, out=a),
+        "chain": chain,
+        "add_f16": add,
+        "normalize_u8": normalize,
+        "bias_row": add,
+        "center_xyz": subtract,
+        "add_transposed": lambda a, b: add(a, b.T),
+        "nhwc_to_nchw": nhwc_to_nchw,
+        "stencil": stencil,
+        "adam": adam,
+        "squared_error": squared_error,
+        "softmax": softmax,
+        "layernorm": layernorm,
+        "nearest_center": nearest_center,
+        "gemm_f32": into_spare(np.matmul),
+    }
+    return Peer(
+        np.__version__,
+        works,
+        uniform=partial(np.random.default_rng(0).random, dtype=np.float32),
+        astype=lambda a, dtype: a.astype(dtype),
+        to_host=lambda a: np.array(a, np.float32),
+        wait=lambda _: None,
+    )
+
+
+ON_GPU = {"PyTorch": pytorch, "torch.compile": torch_compile, "CuPy": cupy, "JAX": jax}
+ON_CPU = {"NumPy": numpy}

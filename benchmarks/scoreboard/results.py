@@ -1,0 +1,105 @@
+"""What one run measured, and its tables."""
+
+import statistics
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+LARGE = """add doublify chain add_f16 normalize_u8 bias_row center_xyz add_transposed nhwc_to_nchw
+    stencil adam sum squared_error sum_rows sum_columns argmax_10 softmax layernorm nearest_center
+    gemv gemm_f32 gemm_bf16 dense_bf16_bias_relu""".split()
+VARIANTS = ["odd", "unaligned", "double", "half", "tenfold"]
+# How much longer than a peer gpuarray may take: on every job, or in the mean of the large ones.
+JOB_TARGETS = {"NumPy": 1.1}
+MEAN_TARGETS = {"torch.compile": 1.0}
+
+
+def marked(ratio: float, target: float | None) -> str:
+    digits = f"{ratio:.3f}"
+    return f"**{digits}**" if target and ratio > target else digits
+
+
+def table(header: list[str], rows: Iterable[list[str]]) -> str:
+    """Markdown that is also aligned for a terminal."""
+    lines = [header, *rows]
+    widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])])
+    return "\n".join(
+        "| " + " | ".join([name.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]) + " |"
+        for name, *rest in lines
+    )
+
+
+@dataclass
+class Results:
+    machine: str
+    jobs: dict[str, dict[str, float]]  # the counters of each C++ job that ran
+    peers: dict[str, dict[str, Any]] = field(default_factory=dict)
+    compile_times: str = ""
+
+    def peer_times(self) -> dict[str, dict[str, float]]:
+        return {name: p["microseconds"] for name, p in self.peers.items() if "microseconds" in p}
+
+    def against(self, peer: str) -> dict[str, float]:
+        """gpuarray's time over the peer's, for the jobs that both ran."""
+        times = self.peer_times()[peer]
+        return {
+            job: self.jobs[job]["gpuarray_us"] / times[job] for job in times if job in self.jobs
+        }
+
+    def mean_against(self, peer: str) -> float | None:
+        ratios = [ratio for job, ratio in self.against(peer).items() if job in LARGE]
+        return statistics.geometric_mean(ratios) if ratios else None
+
+    def job_rows(self) -> Iterator[list[str]]:
+        others = [job for job in self.jobs if job not in LARGE and not self.is_variant(job)]
+        against = {peer: self.against(peer) for peer in self.peer_times()}
+        for name in [*filter(self.jobs.__contains__, LARGE), *others]:
+            job = self.jobs[name]
+            digits = 2 if job["gpuarray_us"] < 100 else 0
+            yield [
+                name,
+                f"{job['gpuarray_us']:.{digits}f}",
+                marked(job["ratio"], job["target"]),
+                f"{job['target']:.2f}" if job["target"] else "",
+                *(
+                    marked(ratios[name], JOB_TARGETS.get(peer)) if name in ratios else ""
+                    for peer, ratios in against.items()
+                ),
+            ]
+        means = {peer: self.mean_against(peer) for peer in against}
+        cells = [
+            marked(mean, MEAN_TARGETS.get(peer)) if mean else "" for peer, mean in means.items()
+        ]
+        yield ["large jobs, geometric mean", "", "", "", *cells]
+
+    @staticmethod
+    def is_variant(name: str) -> bool:
+        return name.partition("/")[2] in VARIANTS
+
+    def variant_rows(self) -> Iterator[list[str]]:
+        for name in dict.fromkeys(job.split("/")[0] for job in self.jobs if self.is_variant(job)):
+            runs = (self.jobs.get(f"{name}/{variant}") for variant in VARIANTS)
+            yield [name, *(marked(run["ratio"], run["target"]) if run else "" for run in runs)]
+
+    def failures(self) -> list[str]:
+        return [
+            f"{name} failed {job}: {reason}"
+            for name, peer in self.peers.items()
+            for job, reason in peer.get("failures", {}).items()
+        ]
+
+    def report(self) -> str:
+        header = ["Job", "µs", "Baseline", "Target", *self.peer_times()]
+        parts = [
+            f"gpuarray's time on {self.machine}, and its ratio to each other time. Misses are bold.",
+            table(header, self.job_rows()),
+        ]
+        if variants := list(self.variant_rows()):
+            parts += ["Time per byte, against the usual job.", table(["Job", *VARIANTS], variants)]
+        versions = (
+            f"{name} {peer['version']}" if "version" in peer else f"no {name} ({peer['absent']})"
+            for name, peer in self.peers.items()
+        )
+        parts += [", ".join(versions), *self.failures(), self.compile_times]
+        return "\n\n".join(filter(None, parts))

@@ -1,0 +1,82 @@
+"""Runs the benchmarks, then the same jobs in every peer that is installed, and prints the ratios.
+
+It leaves scoreboard.md, scoreboard.json and scoreboard.svg beside the program, and fails if any
+result is wrong. A missed target is marked, but is no failure.
+"""
+
+import argparse
+import dataclasses
+import importlib.util
+import json
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import chart
+from results import Results
+
+HERE = Path(__file__).parent
+PEERS = {"cuda": ["PyTorch", "torch.compile", "CuPy", "JAX"], "cpu": ["NumPy"]}
+
+
+def run_suite(program: Path, wanted: str) -> tuple[str, Results]:
+    output = program.with_name("benchmarks.json")
+    subprocess.run(
+        [program, f"--benchmark_filter={wanted}", f"--benchmark_out={output}"], check=True
+    )
+    found = json.loads(output.read_text())
+    jobs = {
+        re.sub("/iterations:.*", "", run["name"]): {
+            counter: run[counter] for counter in ("gpuarray_us", "baseline_us", "ratio", "target")
+        }
+        for run in found["benchmarks"]
+        if "ratio" in run
+    }
+    return found["context"]["backend"], Results(found["context"]["machine"], jobs)
+
+
+def run_peer(name: str, jobs: list[str]) -> dict[str, Any]:
+    if importlib.util.find_spec("numpy") is None:
+        return {"absent": "its results are checked with NumPy, which is not installed"}
+    print(f"Timing {name}", flush=True)
+    command = [sys.executable, "-B", str(HERE / "time_peer.py"), name, f"^({'|'.join(jobs)})$"]
+    printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    answer: dict[str, Any] = json.loads(printed.splitlines()[-1])
+    return answer
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "program", type=Path, help="gpuarray_benchmarks, or a scoreboard.json to show"
+    )
+    parser.add_argument("--filter", default=".", help="a regular expression for the jobs to run")
+    arguments = parser.parse_args()
+    program = arguments.program.resolve()
+
+    if program.suffix == ".json":
+        results = Results(**json.loads(program.read_text()))
+    else:
+        backend, results = run_suite(program, arguments.filter)
+        results.peers = {name: run_peer(name, list(results.jobs)) for name in PEERS[backend]}
+        if arguments.filter == "." and shutil.which("nvcc"):
+            print("Timing nvcc", flush=True)
+            timing = subprocess.check_output(HERE.parent / "compile_time.sh", text=True)
+            results.compile_times = f"```\n{timing}```"
+        program.with_name("scoreboard.json").write_text(json.dumps(dataclasses.asdict(results)))
+
+    print(f"\n{results.report()}\n")
+    program.with_name("scoreboard.md").write_text(results.report() + "\n")
+    try:
+        chart.draw(results, program.with_name("scoreboard.svg"))
+        print(f"The chart is {program.with_name('scoreboard.svg')}")
+    except ImportError as missing:
+        print(f"No chart was drawn: {missing}")
+    return 1 if results.failures() else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

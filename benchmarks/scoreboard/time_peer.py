@@ -1,0 +1,100 @@
+"""Checks and times the jobs in one other library, and prints the result as JSON.
+
+Usage: python time_peer.py PEER [REGEX]
+
+Each peer has a process to itself, since they all keep the memory that they have used.
+"""
+
+import json
+import re
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from jobs import Array, Job, Whole, all_jobs
+from peers import ON_CPU, ON_GPU, Peer
+
+BATCHES = 7
+BATCH_SECONDS = 0.03
+TOO_SLOW_TO_REPEAT_SECONDS = 3
+CORNER = 4
+
+
+def make_input(peer: Peer, job: Job, shape: tuple[int, ...], signed: bool) -> Array:
+    values = peer.uniform(tuple(map(int, shape)))
+    if "int" in job.dtype:
+        values = values * 256
+    return peer.astype(values - 0.5 if signed else values, job.dtype)
+
+
+def last(array: Array, shape: list[int] | tuple[int, ...]) -> Array:
+    return array[tuple(slice(-length, None) for length in shape)]
+
+
+def check(peer: Peer, job: Job, inputs: list[Array], work: Callable[[], Any]) -> float:
+    """Compares the last corner of the result with NumPy's, and gives the seconds that `work` took."""
+    corners = [
+        peer.to_host(last(array, [n if isinstance(n, Whole) else CORNER for n in shape]))
+        for array, shape in zip(inputs, job.shapes, strict=True)
+    ]
+    expected = job.reference(*corners)
+    start = time.perf_counter()
+    result = work()
+    peer.wait(result)
+    seconds = time.perf_counter() - start
+    pairs = zip(result, expected, strict=True) if type(expected) is tuple else [(result, expected)]
+    for found, wanted in pairs:
+        if not isinstance(found, float):
+            found = peer.to_host(last(found, np.shape(wanted)))
+        if not np.abs(found - wanted).max() <= job.tolerance * np.abs(wanted).max():
+            raise ValueError(f"it gave {found}, not {wanted}")
+    return seconds
+
+
+def seconds_per_call(peer: Peer, work: Callable[[], Any], calls: int) -> float:
+    start = time.perf_counter()
+    for _ in range(calls):
+        result = work()
+    peer.wait(result)
+    return (time.perf_counter() - start) / calls
+
+
+def measure(peer: Peer, name: str, job: Job) -> float:
+    """As the C++ harness does: the median of batches of back-to-back calls, each with one wait."""
+    is_product = re.search("gem|dense", name) is not None
+    inputs = [make_input(peer, job, shape, signed=is_product) for shape in job.shapes]
+
+    def work() -> Any:
+        return peer.works[name](*inputs)
+
+    first = check(peer, job, inputs, work)
+    if first > TOO_SLOW_TO_REPEAT_SECONDS and "_axis" in name:
+        return first
+    calls = 1
+    while seconds_per_call(peer, work, calls) * calls < BATCH_SECONDS:
+        calls *= 2
+    return statistics.median(seconds_per_call(peer, work, calls) for _ in range(BATCHES))
+
+
+def main(peer_name: str, wanted: str = "") -> None:
+    try:
+        peer = (ON_GPU | ON_CPU)[peer_name]()
+    except ImportError as missing:
+        print(json.dumps({"absent": str(missing)}))
+        return
+    microseconds, failures = {}, {}
+    for name, job in all_jobs(peer_name in ON_GPU).items():
+        if name in peer.works and re.search(wanted, name):
+            try:
+                microseconds[name] = 1e6 * measure(peer, name, job)
+            except Exception as failure:  # One job's failure should not hide the others' times.
+                failures[name] = repr(failure)[:300]
+    print(json.dumps({"version": peer.version, "microseconds": microseconds, "failures": failures}))
+
+
+if __name__ == "__main__":
+    np.seterr(over="ignore")  # doublify reaches infinity
+    main(*sys.argv[1:])
