@@ -1,24 +1,22 @@
 #pragma once
 
-#include <type_traits>
-
 #include <gpuarray/base/config.hpp>
 
 // Stands in for the kernels in a file that nvcc does not compile as CUDA.
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
 /// A class, so that the message appears once however many kernels a file asks for.
-template <class Void>
+template <bool Called>
 struct needs_cuda {
-  static_assert(!std::is_void_v<Void>,
+  static_assert(!Called,
                 "gpuarray: this call may launch a kernel, so compile this file as CUDA: name it "
                 ".cu, or set its LANGUAGE property to CUDA in CMake");
 };
 
-#define GPUARRAY_NEEDS_CUDA(function)                           \
-  template <class... Outputs, class... Arguments>               \
-  void function(const Arguments&... /*arguments*/) {            \
-    static_cast<void>(needs_cuda<std::void_t<Arguments...>>{}); \
+#define GPUARRAY_NEEDS_CUDA(function)                            \
+  template <class... Outputs, class... Arguments>                \
+  void function(const Arguments&... /*arguments*/) {             \
+    static_cast<void>(needs_cuda<(sizeof...(Arguments) > 0)>{}); \
   }
 
 GPUARRAY_NEEDS_CUDA(run_elementwise)
