@@ -1,4 +1,4 @@
-# A project of its own: docs/python.md has the commands.
+# A project of its own: docs/reference/dlpack.md has the commands.
 cmake_minimum_required(VERSION 3.25)
 project(activation LANGUAGES CXX)
 
