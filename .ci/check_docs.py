@@ -125,8 +125,8 @@ def public_names() -> set[str]:
     )
     bases = set(re.findall(r"'detail::(\w+)<", inherited))
     for name, node in declarations(tree, with_detail=True):
-        if name in bases:
-            public += declarations(node)
+        if name in bases:  # Their friends stay in detail.
+            public += [each for each in declarations(node) if each[1].kind != "FunctionDecl"]
     return {name for name, _ in public} - {"operator", ""}  # the last are deduction guides
 
 
