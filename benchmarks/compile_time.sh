@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
 # CPU seconds that nvcc takes for a vector add, beside the same program in Thrust.
+# Usage: compile_time.sh [ROUNDS]. Each program's best round counts; a busy machine needs several.
 set -euo pipefail
+rounds=${1:-1}
 include=$(cd "$(dirname "$0")/../include" && pwd)
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
@@ -36,10 +38,12 @@ program gpuarray.hpp '' >whole.cu
 program gpuarray/core.hpp "$(for op in - '*' '&' '|' ^; do echo "z = x $op y; z = (x $op y) + 1;"; done)" >more.cu
 
 TIMEFORMAT='%U %S'
-for name in thrust core whole more; do
-  echo "$name $({ time nvcc -std=c++20 -O3 -arch=sm_90 -I"$include" -c $name.cu; } 2>&1)"
+for _ in $(seq "$rounds"); do
+  for name in thrust core whole more; do
+    echo "$name $({ time nvcc -std=c++20 -O3 -arch=sm_90 -I"$include" -c $name.cu; } 2>&1)"
+  done
 done | awk '
-  { seconds[$1] = $2 + $3 }
+  !($1 in seconds) || $2 + $3 < seconds[$1] { seconds[$1] = $2 + $3 }
   function show(what, time, target) {
     printf "%-26s %5.2f s  %5.3f of Thrust, target %s\n", what, time, time / seconds["thrust"], target
   }

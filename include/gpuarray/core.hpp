@@ -1,6 +1,8 @@
 #pragma once
 
 // Everything that needs no CUB, Thrust or file code: the quick header to compile.
+// Every file compiles the host code that it uses. So functions with many callers are `noinline`,
+// and those that only a rare branch calls are `cold`.
 #include <gpuarray/array/borrow.hpp>
 #include <gpuarray/array/creation.hpp>
 #include <gpuarray/array/print.hpp>

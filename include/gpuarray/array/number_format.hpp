@@ -9,6 +9,7 @@
 
 #include <gpuarray/base/element.hpp>
 #include <gpuarray/base/errors.hpp>
+#include <gpuarray/base/small_vector.hpp>
 
 // Numbers as NumPy prints them, whatever the locale.
 namespace GPUARRAY_NAMESPACE::detail {
@@ -99,7 +100,7 @@ template <class T>
 std::vector<std::string> floating_texts(const std::vector<T>& values) {
   constexpr int precision = 8;
   const bool scientific = needs_scientific(values);
-  std::vector<decimal> decimals;
+  small_vector<decimal> decimals;
   std::size_t places = 0;
   std::size_t exponent_digits = 2;
   for (const T value : values) {

@@ -54,10 +54,10 @@ class printer {
     std::int64_t count;
   };
 
-  [[nodiscard]] std::vector<std::int64_t> shown_indices(int axis) const {
+  [[nodiscard]] small_vector<std::int64_t> shown_indices(int axis) const {
     const std::int64_t extent = elements_.shape[axis];
     const bool cut = summarised_ && extent > 2 * edge;
-    std::vector<std::int64_t> indices;
+    small_vector<std::int64_t> indices;
     for (std::int64_t i = 0; i < extent; ++i) {
       indices.push_back(cut && i == edge ? gap : i);
       if (indices.back() == gap) i = extent - edge - 1;
@@ -104,7 +104,7 @@ class printer {
 
   const region& elements_;
   bool summarised_;
-  std::vector<run> runs_;
+  small_vector<run> runs_;
   std::int64_t shown_ = 0;
 };
 

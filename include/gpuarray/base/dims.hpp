@@ -48,20 +48,17 @@ class dims {
   [[nodiscard]] constexpr const value_type* end() const { return values_ + size_; }
 
   constexpr void push_back(value_type value) {
-    if (size_ == max_rank) {
-      throw shape_error(detail::message("rank ", max_rank + 1, " is over the limit of ", max_rank,
-                                        " axes: ", *this, " cannot grow"));
-    }
+    if (size_ == max_rank) refuse_growth();
     values_[size_++] = value;
   }
 
-  [[nodiscard]] constexpr value_type product() const {
+  [[nodiscard, gnu::noinline]] constexpr value_type product() const {
     value_type result = 1;
     for (const value_type value : *this) result *= value;
     return result;
   }
 
-  friend constexpr bool operator==(const dims& a, const dims& b) {
+  [[gnu::noinline]] friend constexpr bool operator==(const dims& a, const dims& b) {
     bool same = a.size_ == b.size_;
     for (int i = 0; same && i < a.size_; ++i) same = a[i] == b[i];
     return same;
@@ -69,8 +66,12 @@ class dims {
 
   friend std::string to_string(const dims& list) {
     std::string text = "(";
-    for (int i = 0; i < list.size_; ++i) text += (i > 0 ? ", " : "") + std::to_string(list[i]);
-    return text + (list.size_ == 1 ? ",)" : ")");
+    for (int i = 0; i < list.size_; ++i) {
+      if (i > 0) detail::append(text, ", ");
+      detail::append(text, list[i]);
+    }
+    detail::append(text, list.size_ == 1 ? ",)" : ")");
+    return text;
   }
 
   template <class Traits>
@@ -80,6 +81,11 @@ class dims {
   }
 
  private:
+  [[noreturn, gnu::cold]] void refuse_growth() const {
+    throw shape_error(detail::message("rank ", max_rank + 1, " is over the limit of ", max_rank,
+                                      " axes: ", *this, " cannot grow"));
+  }
+
   value_type values_[max_rank] = {};
   int size_ = 0;
 };

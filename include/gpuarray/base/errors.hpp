@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <type_traits>
 
 #include <gpuarray/base/config.hpp>
@@ -51,24 +52,31 @@ class GPUARRAY_SHARED device_error : public error {
 
 namespace detail {
 
+[[gnu::noinline]] inline void append(std::string& text, const char* part) { text += part; }
+
 template <class Part>
-void append(std::string& text, const Part& part) {
-  if constexpr (requires { text.append(part); }) {
-    text.append(part);
-  } else if constexpr (std::is_integral_v<Part>) {
-    text += std::to_string(part);
-  } else if constexpr (std::is_floating_point_v<Part>) {
+[[gnu::noinline]] void append(std::string& text, const Part& part) {
+  if constexpr (std::is_convertible_v<Part, std::string_view>) {
+    text += part;
+  } else if constexpr (std::is_arithmetic_v<Part>) {
     char digits[32];
-    std::snprintf(digits, sizeof digits, "%g", static_cast<double>(part));
+    if constexpr (std::is_floating_point_v<Part>) {
+      std::snprintf(digits, sizeof digits, "%g", static_cast<double>(part));
+    } else if constexpr (std::is_signed_v<Part>) {
+      std::snprintf(digits, sizeof digits, "%lld", static_cast<long long>(part));
+    } else {
+      std::snprintf(digits, sizeof digits, "%llu", static_cast<unsigned long long>(part));
+    }
     text += digits;
   } else {
     text += to_string(part);
   }
 }
 
-/// Joins strings, numbers and shapes, without the compile time of <sstream>.
+/// Joins strings, numbers and shapes, without the compile time of <sstream>. It is not marked cold,
+/// since GCC would then optimise for size whatever follows a call that prints or saves.
 template <class... Parts>
-[[gnu::cold, gnu::noinline]] std::string message(const Parts&... parts) {
+[[gnu::noinline]] std::string message(const Parts&... parts) {
   std::string text;
   (detail::append(text, parts), ...);
   return text;

@@ -13,7 +13,7 @@ struct layout {
   dims strides;
   std::int64_t offset = 0;
 
-  static constexpr layout row_major(const dims& shape) {
+  [[gnu::noinline]] static constexpr layout row_major(const dims& shape) {
     layout result{shape, shape};
     std::int64_t stride = 1;
     for (int axis = shape.size() - 1; axis >= 0; --axis) {
@@ -41,7 +41,7 @@ struct layout {
   }
 
   /// The strides that broadcast these elements over `target`: 0 wherever they repeat.
-  [[nodiscard]] dims strides_over(const dims& target) const {
+  [[nodiscard, gnu::noinline]] dims strides_over(const dims& target) const {
     dims result = target;
     for (int axis = 0, own = rank() - target.size(); axis < target.size(); ++axis, ++own) {
       result[axis] = own >= 0 && shape[own] != 1 ? strides[own] : 0;

@@ -31,7 +31,7 @@ struct footprint : layout {
   [[nodiscard]] std::byte* data() const { return base ? base + offset * itemsize : nullptr; }
   [[nodiscard]] std::int64_t nbytes() const { return size() * itemsize; }
 
-  [[nodiscard]] byte_range range() const {
+  [[nodiscard, gnu::noinline]] byte_range range() const {
     byte_range result{address(), address() + itemsize};
     for (int axis = 0; axis < rank(); ++axis) {
       if (shape[axis] == 0) return {};
@@ -46,7 +46,7 @@ struct footprint : layout {
 /// That is NP-hard in general, so the search gives up, answering yes, after a fixed effort.
 class bounded_sum {
  public:
-  void add_term(std::int64_t step, std::int64_t most) {
+  [[gnu::noinline]] void add_term(std::int64_t step, std::int64_t most) {
     if (step == 0 || most == 0) return;
     int at = 0;
     while (at < count_ && terms_[at].step > step) ++at;
@@ -80,7 +80,7 @@ class bounded_sum {
     std::int64_t divisor = 0;  // what all their sums are multiples of
   };
 
-  bool search(int first, std::int64_t target) {
+  [[gnu::noinline]] bool search(int first, std::int64_t target) {
     const term& here = terms_[first];
     if (target == 0 || --effort_ < 0) return true;
     if (target < 0 || target > here.reach || target % here.divisor != 0) return false;
@@ -97,11 +97,10 @@ class bounded_sum {
   int effort_ = 4096;
 };
 
-/// False only if `a` and `b` share no byte.
-inline bool may_overlap(const footprint& a, const footprint& b) {
+/// For footprints whose ranges meet, as those of two columns of one matrix do.
+[[gnu::noinline]] inline bool may_share_a_byte(const footprint& a, const footprint& b) {
   const byte_range in_a = a.range();
   const byte_range in_b = b.range();
-  if (!in_a.meets(in_b)) return false;
   // Walk up from the start of `a` and down from the end of `b`: can the two walks meet? They go in
   // whole elements where the two agree on what those are.
   const bool same_grid = a.itemsize == b.itemsize && (in_a.begin - in_b.begin) % a.itemsize == 0;
@@ -114,6 +113,11 @@ inline bool may_overlap(const footprint& a, const footprint& b) {
     }
   }
   return walk.may_equal(in_b.end - unit - in_a.begin);
+}
+
+/// False only if `a` and `b` share no byte.
+inline bool may_overlap(const footprint& a, const footprint& b) {
+  return a.range().meets(b.range()) && may_share_a_byte(a, b);
 }
 
 /// False only if no two indices name one element.
@@ -133,7 +137,8 @@ inline bool may_overlap_itself(const footprint& elements) {
 
 /// Whether a kernel that reads `source` at the index where it writes `target` could read a new
 /// value.
-inline bool conflicts_elementwise(const footprint& target, const footprint& source) {
+[[gnu::noinline]] inline bool conflicts_elementwise(const footprint& target,
+                                                    const footprint& source) {
   const bool same_elements = target.address() == source.address() &&
                              target.itemsize == source.itemsize &&
                              target.strides_over(target.shape) == source.strides_over(target.shape);

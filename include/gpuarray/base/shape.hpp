@@ -13,7 +13,8 @@ constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return (a + b 
 constexpr std::int64_t magnitude(std::int64_t value) { return value < 0 ? -value : value; }
 
 /// Throws unless the bytes of `shape` can be counted in 64 bits, even with its zeros left out.
-inline void check_shape(const char* call, const dims& shape, std::int64_t itemsize = 1) {
+[[gnu::noinline]] inline void check_shape(const char* call, const dims& shape,
+                                          std::int64_t itemsize = 1) {
   std::int64_t bytes = itemsize;
   for (const std::int64_t extent : shape) {
     if (extent < 0) throw shape_error(message(call, ": shape ", shape, " has a negative extent"));
@@ -45,7 +46,8 @@ inline dims broadcast_shapes(const char* call, const dims& a, const dims& b) {
 }
 
 /// Throws unless `from` can fill `to`. As in NumPy, it may have extra leading axes of length 1.
-inline void check_broadcasts_to(const char* call, const dims& from, const dims& to) {
+[[gnu::noinline]] inline void check_broadcasts_to(const char* call, const dims& from,
+                                                  const dims& to) {
   for (int i = 0; i < from.size(); ++i) {
     const std::int64_t extent = extent_from_right(from, i);
     if (extent != 1 && extent != extent_from_right(to, i)) {

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <forward_list>
 #include <utility>
-#include <vector>
 
 #include <gpuarray/base/formula.hpp>
 #include <gpuarray/runtime/allocate.hpp>
@@ -23,8 +22,8 @@ GPUARRAY_SHARED inline node_id new_node_id() {
 class evaluation {
  public:
   [[nodiscard]] const region* find(node_id id) const {
-    for (const auto& [known, values] : temporaries_) {
-      if (known == id) return &values;
+    for (const temporary& known : temporaries_) {
+      if (known.id == id) return &known.values;
     }
     return nullptr;
   }
@@ -36,15 +35,23 @@ class evaluation {
     using T = compute_t<typename Node::value_type>;
     region values = allocate(node.name(), shape_of(node), sizeof(T));
     node.template store<T>(values, *this);
-    return temporaries_.emplace_front(node.id(), std::move(values)).second;
+    temporaries_.push_front({node.id(), std::move(values)});
+    return temporaries_.front().values;
   }
 
  private:
-  std::forward_list<std::pair<node_id, region>> temporaries_;
+  struct temporary {
+    node_id id;
+    region values;
+  };
+
+  std::forward_list<temporary> temporaries_;
 };
 
 /// Which reductions stay inside a formula. Everything else that needs a launch is resolved first.
 enum class inlined : std::uint8_t { nothing, row_reductions, other_reductions };
+
+using region_list = small_vector<const region*, 8>;
 
 /// What lowering a tree into a formula finds beside it.
 struct lowering {
@@ -58,8 +65,8 @@ struct lowering {
   };
 
   evaluation& temporaries;
-  std::vector<const region*> inputs = {};
-  std::vector<reduction> reductions = {};
+  region_list inputs = {};
+  small_vector<reduction> reductions = {};
 };
 
 }  // namespace GPUARRAY_NAMESPACE::detail

@@ -14,7 +14,7 @@ template <class Output, class Formula, class Reducer>
 void launch_reduction(const char* name, const dims& shape, const Formula& formula,
                       const Reducer& reducer, reduction_plan plan, launch_operands operands) {
   constexpr std::int64_t state_bytes = sizeof(typename Reducer::state);
-  std::vector<loop_nest> parts;
+  small_vector<loop_nest, 1> parts;
   for_each_piece(plan.reduced, narrow::indices,
                  [&](const loop_nest& part) { parts.push_back(part); });
   plan.shares = choose_shares(plan, parts.front().size(), state_bytes);
@@ -23,7 +23,7 @@ void launch_reduction(const char* name, const dims& shape, const Formula& formul
       allocate(layout::row_major(all_shares > 1 ? all_shares * plan.kept.size() : 0), state_bytes);
   operands.uses.push_back(writing(scratch));
 
-  operation work(name, shape, std::move(operands.uses));
+  operation work(name, shape, operands.uses);
   const loop_nest kept = std::move(plan.kept);
   for_each_piece(kept, narrow::indices, [&](const loop_nest& outputs) {
     plan.kept = outputs;
@@ -118,10 +118,9 @@ class reduction : public staged<reduction<Element, Reducer, Operand, KeepsDims>,
     const dims& shape = shape_of(operand_);
     const region* const targets = &target;
     const safe_targets<T> written(&targets, found.inputs, may_overlap);
-    launch_operands operands = written.operands();
+    const launch_operands operands = written.operands();
     const auto launch = [&](reduction_plan plan) {
-      launch_reduction<T>(this->name(), shape, formula, reducer_, std::move(plan),
-                          std::move(operands));
+      launch_reduction<T>(this->name(), shape, formula, reducer_, std::move(plan), operands);
     };
     if constexpr (Inlined == inlined::other_reductions) {
       const lowering::reduction& inner = found.reductions.front();
@@ -136,7 +135,7 @@ class reduction : public staged<reduction<Element, Reducer, Operand, KeepsDims>,
       // With one element for each output, the reduction kernel would be all overhead.
       using inner = reduced<Reducer, std::remove_const_t<decltype(formula)>>;
       const call<to_outputs<T>, inner> root{{}, {{inner{reducer_, formula, 0, false, {}}}}};
-      launch_elementwise<false, T>(this->name(), over_lone_elements{root}, std::move(operands));
+      launch_elementwise<false, T>(this->name(), over_lone_elements{root}, operands);
     }
     written.commit();
     return true;

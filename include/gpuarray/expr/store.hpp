@@ -12,13 +12,12 @@ namespace GPUARRAY_NAMESPACE::detail {
 
 template <inlined Inlined, class... Outputs, class... Nodes>
 auto lower_assignment(lowering& into, const Nodes&... nodes) {
-  into.inputs.reserve(4);
   return call<to_outputs<Outputs...>, decltype(nodes.template lower<Inlined>(into))...>{
       {}, {{nodes.template lower<Inlined>(into)}...}};
 }
 
 /// Whether all the reductions found cover the same rows, and `shape` is theirs or their operands'.
-inline bool share_rows(const std::vector<lowering::reduction>& reductions, const dims& shape) {
+inline bool share_rows(const small_vector<lowering::reduction>& reductions, const dims& shape) {
   const lowering::reduction& first = reductions.front();
   bool shared = first.operand_shape->product() > 0 &&
                 (shape == *first.operand_shape || shape == *first.shape);
@@ -39,17 +38,16 @@ bool store_fused_rows(evaluation& temporaries, const region* const* targets,
 
   const dims& shape = *found.reductions.front().operand_shape;
   const safe_targets<Outputs...> written(targets, found.inputs, conflicts_elementwise);
-  launch_operands operands = written.operands();
+  const launch_operands operands = written.operands();
   auto plan = plan_fused_rows(shape, operands.walks_over(shape), found.reductions.front().axes);
   if (!plan) return false;
 
   if (plan->row.size() == 1) {
-    launch_elementwise<false, Outputs...>("fused rows", over_lone_elements{formula},
-                                          std::move(operands));
+    launch_elementwise<false, Outputs...>("fused rows", over_lone_elements{formula}, operands);
   } else {
     const loop_nest rows = std::move(plan->rows);
     plan->output_cols = target_shape == shape ? plan->row.size() : 1;
-    operation work("fused rows", shape, std::move(operands.uses));
+    operation work("fused rows", shape, operands.uses);
     const auto run = [&](const loop_nest& piece) {
       plan->rows = piece;
       backend::run_fused_rows<Outputs...>(work.launch(), formula, *plan);

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 #include <gpuarray/array/device_view.hpp>
 #include <gpuarray/interop/launch_shape.hpp>
@@ -38,7 +37,7 @@ class kernel_call {
     const auto& [grid, block, shared_bytes] = shape;
     std::array<const void*, sizeof...(Values)> addresses{static_cast<const void*>(&values)...};
     const dims shown = uses_.empty() ? dims{} : uses_.front().elements->shape;
-    operation work(name_, shown, std::move(uses_));
+    operation work(name_, shown, uses_);
     check_driver(
         driver().launch(kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes,
                         work.launch().stream, const_cast<void**>(addresses.data()), nullptr),
@@ -57,7 +56,7 @@ class kernel_call {
   }
 
   const char* name_;
-  std::vector<use> uses_;
+  use_list uses_;
 };
 
 template <class Parameter>

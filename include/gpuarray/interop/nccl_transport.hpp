@@ -94,7 +94,7 @@ class nccl_transport final : public transport {
   }
 
   template <class Enqueue>
-  void run(const char* call, std::vector<use> uses, const Enqueue& enqueue) {
+  void run(const char* call, const use_list& uses, const Enqueue& enqueue) {
     if (comm_ == nullptr) {
       throw device_error(message(call, ": NCCL has failed earlier"), ncclInvalidUsage);
     }
@@ -102,7 +102,7 @@ class nccl_transport final : public transport {
     check(ncclCommGetAsyncError(comm_, &earlier), call);
     check(earlier, call);
     const dims& shape = uses.front().elements->shape;
-    operation work(call, shape, std::move(uses));
+    operation work(call, shape, uses);
     check(enqueue(work.launch().stream), call);
   }
 

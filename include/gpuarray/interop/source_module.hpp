@@ -133,7 +133,7 @@ class source_module {
   /// By its name in the source: "doublify", "filters::blur", or "scale<float>" if the source
   /// instantiates that.
   [[nodiscard]] source_kernel kernel(const std::string& name) const {
-    std::vector<const detail::kernel_signature*> matches;
+    detail::small_vector<const detail::kernel_signature*> matches;
     std::string others;
     for (const detail::kernel_signature& each : module_->kernels) {
       if (each.name == name) matches.push_back(&each);

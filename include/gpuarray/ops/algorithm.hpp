@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 #include <gpuarray/array/creation.hpp>
 #include <gpuarray/backend/algorithms.hpp>
@@ -74,21 +73,21 @@ inline region stretch_of(region elements, int axis, std::int64_t start, std::int
 
 /// Calls `run(workspace)`: a dry run, and then one with the scratch memory that it asked for.
 template <class Run>
-void run_algorithm(const char* call, const dims& shape, std::vector<use> uses, const Run& run) {
+void run_algorithm(const char* call, const dims& shape, use_list uses, const Run& run) {
   std::int64_t bytes = 0;
   run(backend::workspace::dry_run(current_lane().queue(), bytes));
   const region scratch = allocate(call, bytes, 1);
   uses.push_back(writing(scratch));
-  operation work(call, shape, std::move(uses));
+  operation work(call, shape, uses);
   run(backend::workspace(work.launch(), scratch.data()));
 }
 
 /// Calls `task(i)` on the device for each position of `shape`.
 template <class Task>
-void for_each_position(const char* call, const dims& shape, std::vector<use> uses,
+void for_each_position(const char* call, const dims& shape, const use_list& uses,
                        const Task& task) {
   if (shape.product() == 0) return;
-  operation work(call, shape, std::move(uses));
+  operation work(call, shape, uses);
   backend::run_each_index(work.launch(), shape.product(), task);
 }
 

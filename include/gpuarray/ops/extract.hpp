@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <type_traits>
-#include <vector>
 
 #include <gpuarray/array/transfers.hpp>
 #include <gpuarray/expr/reductions.hpp>
@@ -99,7 +98,7 @@ class selection {
   }
 
   const char* call_;
-  std::vector<piece> pieces_;
+  small_vector<piece, 1> pieces_;
   std::int64_t total_ = 0;
 };
 

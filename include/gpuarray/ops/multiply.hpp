@@ -114,9 +114,9 @@ class multiplication {
 
   void run_own_kernel(product_plan plan) const {
     plan.make_row_major();
-    std::vector<use> uses{writing(output()), reading(*a_), reading(*b_), reading(addend())};
+    use_list uses{writing(output()), reading(*a_), reading(*b_), reading(addend())};
     if (rule_.beta == 0) uses.pop_back();
-    operation work(name_, target_.shape, std::move(uses));
+    operation work(name_, target_.shape, uses);
     const epilogue<T, Output> finish(plan.rule);
     const auto launch = [&](const product_plan& part) {
       backend::run_product<T, Output>(work.launch(), part, finish);

@@ -16,7 +16,7 @@ inline void admit_host(const storage& memory) {
   }
 }
 
-inline void poison(const storage& memory, const lane& on) {
+[[gnu::cold]] inline void poison(const storage& memory, const lane& on) {
   constexpr int pattern = 0xff;  // NaN in every floating type
   if (memory.kind == memory_kind::device) {
     backend::fill_bytes(on.queue(), memory.data, pattern, memory.bytes());
@@ -28,8 +28,9 @@ inline void poison(const storage& memory, const lane& on) {
 
 /// Uninitialised memory for a layout without holes. While a graph records it is allocated at once,
 /// outside the graph, which then keeps it.
-inline region allocate(const layout& dense, int itemsize, memory_kind kind = memory_kind::device,
-                       accounting account = accounting::counted) {
+[[gnu::noinline]] inline region allocate(const layout& dense, int itemsize,
+                                         memory_kind kind = memory_kind::device,
+                                         accounting account = accounting::counted) {
   const std::int64_t bytes = dense.size() * itemsize;
   if (bytes == 0) return {{dense, nullptr, itemsize}, nullptr};
   lane& on = lane_on(backend::current_device());
@@ -37,11 +38,8 @@ inline region allocate(const layout& dense, int itemsize, memory_kind kind = mem
   memory->recording_number = recording_number();
   if (settings().poison) poison(*memory, on);
   if (kind == memory_kind::device) memory->uses.note(on, memory->extent, true);
-  if (account == accounting::counted) {
-    for (trace* tracer = this_thread().tracer; tracer != nullptr; tracer = tracer->outer) {
-      tracer->allocations.emplace_back(memory, bytes);
-    }
-  }
+  trace* const tracer = this_thread().tracer;
+  if (tracer != nullptr && account == accounting::counted) tracer->note_allocation(memory);
   return {{dense, memory->data, itemsize}, std::move(memory)};
 }
 

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <mutex>
 #include <utility>
-#include <vector>
 
 #include <gpuarray/runtime/device_gate.hpp>
 #include <gpuarray/runtime/use_log.hpp>
@@ -16,11 +15,11 @@ namespace GPUARRAY_NAMESPACE::detail {
 class block_cache {
  public:
   /// Null if memory has run out.
-  std::byte* acquire(memory_kind kind, std::int64_t bytes) {
+  [[gnu::noinline]] std::byte* acquire(memory_kind kind, std::int64_t bytes) {
     const std::int64_t capacity = capacity_for(kind, bytes);
     if (kind == memory_kind::pinned) {
       const std::lock_guard lock(mutex_);
-      for (auto at = idle_.end(); at != idle_.begin();) {
+      for (block* at = idle_.end(); at != idle_.begin();) {
         --at;
         if (at->kind != kind || at->capacity != capacity || !at->is_finished()) continue;
         std::byte* data = at->data;
@@ -32,7 +31,8 @@ class block_cache {
     return backend::allocate_host_visible(kind, capacity);
   }
 
-  void release(memory_kind kind, std::byte* data, std::int64_t bytes, stretch_list pending = {}) {
+  [[gnu::noinline]] void release(memory_kind kind, std::byte* data, std::int64_t bytes,
+                                 stretch_list pending = {}) {
     {
       const std::lock_guard lock(mutex_);
       idle_.push_back({kind, data, capacity_for(kind, bytes), std::move(pending)});
@@ -41,12 +41,12 @@ class block_cache {
   }
 
   /// Frees the finished blocks, but for the latest pinned ones that fit in `bytes_to_keep`.
-  void shrink(std::int64_t bytes_to_keep = usual_bytes) {
+  [[gnu::noinline]] void shrink(std::int64_t bytes_to_keep = usual_bytes) {
     if (device_gate::is_anyone_recording()) return;
-    std::vector<block> surplus;
+    small_vector<block, 1> surplus;
     {
       const std::lock_guard lock(mutex_);
-      for (auto at = idle_.end(); at != idle_.begin();) {
+      for (block* at = idle_.end(); at != idle_.begin();) {
         --at;
         const bool pinned = at->kind == memory_kind::pinned;
         const std::int64_t weight = at->capacity > least_weight ? at->capacity : least_weight;
@@ -54,7 +54,7 @@ class block_cache {
           bytes_to_keep -= weight;
         } else if (at->is_finished()) {
           surplus.push_back(std::move(*at));
-          at = idle_.erase(at);
+          idle_.erase(at);
         }
       }
     }
@@ -71,7 +71,7 @@ class block_cache {
     stretch_list pending;
 
     bool is_finished() {
-      std::erase_if(pending, [](const auto& work) { return work->is_finished(); });
+      pending.erase_if([](const auto& work) { return work->is_finished(); });
       return pending.empty();
     }
   };
@@ -88,7 +88,7 @@ class block_cache {
   }
 
   std::mutex mutex_;
-  std::vector<block> idle_;  // oldest first
+  small_vector<block, 1> idle_;  // oldest first
 };
 
 }  // namespace GPUARRAY_NAMESPACE::detail

@@ -32,7 +32,15 @@ class index_fault {
 
   /// Throws once for each report.
   void throw_if_reported(const char* circumstance = "") {
-    if (!is_reported()) return;
+    if (is_reported()) clear_and_throw(circumstance);
+  }
+
+ private:
+  static constexpr int clear = 0;
+  static constexpr int being_written = 1;
+  static constexpr int reported = 2;
+
+  [[noreturn, gnu::cold]] void clear_and_throw(const char* circumstance) {
     const std::string index =
         is_unsigned_ ? message(static_cast<std::uint64_t>(index_)) : message(index_);
     const std::string text = message(
@@ -40,11 +48,6 @@ class index_fault {
     __atomic_store_n(&state_, clear, __ATOMIC_RELEASE);
     throw index_error(text);
   }
-
- private:
-  static constexpr int clear = 0;
-  static constexpr int being_written = 1;
-  static constexpr int reported = 2;
 
   int state_ = clear;
   bool is_unsigned_ = false;

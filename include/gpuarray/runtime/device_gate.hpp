@@ -43,7 +43,7 @@ class device_gate {
 };
 
 /// Waits for every stream of the current device.
-inline void drain_device(const char* call) {
+[[gnu::noinline]] inline void drain_device(const char* call) {
   forbid_recording(call);
   const device_gate turn(device_gate::waiting);
   backend::synchronize_device();

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <memory>
 #include <utility>
-#include <vector>
 
 #include <gpuarray/runtime/operation.hpp>
 #include <gpuarray/runtime/stream.hpp>
@@ -77,10 +76,9 @@ class graph {
   void launch() const {
     detail::forbid_recording("launch", "launches another graph");
     if (!handle_) throw value_error("launch: the graph has been moved from");
-    std::vector<detail::use> uses;
-    uses.reserve(memory_.size());
+    detail::use_list uses;
     for (const auto& [elements, writes] : memory_) uses.push_back({&elements, writes});
-    detail::operation work("graph", {}, std::move(uses));
+    detail::operation work("graph", {}, uses);
     if (work.queue().device != device_) {
       throw value_error(detail::message("launch: the graph was recorded on device ", device_,
                                         " but device ", work.queue().device, " is current"));
@@ -89,8 +87,8 @@ class graph {
   }
 
  private:
-  std::vector<detail::recording::held> memory_;
-  std::vector<std::shared_ptr<void>> resources_;
+  detail::small_vector<detail::recording::held> memory_;
+  detail::small_vector<std::shared_ptr<void>> resources_;
   detail::backend::graph_handle handle_;
   int device_ = 0;
 };

@@ -24,7 +24,7 @@ class lane {
 
   /// A stretch that holds all the work queued so far.
   const std::shared_ptr<stretch>& work_so_far() {
-    if (!latest_ || !latest_->is_open()) latest_ = std::make_shared<stretch>(queue_, stream_id_);
+    if (!latest_ || !latest_->is_open()) open_stretch();
     // No other thread could record the event later.
     if (backend::is_thread_relative(queue_.stream)) latest_->close();
     return latest_;
@@ -38,6 +38,8 @@ class lane {
   lane* outer = nullptr;
 
  private:
+  [[gnu::cold]] void open_stretch() { latest_ = std::make_shared<stretch>(queue_, stream_id_); }
+
   backend::queue queue_;
   std::uint64_t stream_id_;
   std::shared_ptr<void> owner_;
@@ -60,7 +62,7 @@ GPUARRAY_SHARED inline thread_state& this_thread() {
   return state;
 }
 
-[[gnu::noinline]] inline lane& add_default_lane(int device) {
+[[gnu::cold, gnu::noinline]] inline lane& add_default_lane(int device) {
   struct cleanup {
     ~cleanup() { delete std::exchange(this_thread().defaults, nullptr); }
   };

@@ -22,7 +22,8 @@ struct memory_ledger {
   std::atomic<std::int64_t> managed_in_use{0};
   std::atomic<std::int64_t> managed_limit{what_is_free};
 
-  [[noreturn]] void refuse(memory_kind kind, std::int64_t bytes, const std::string& why) const {
+  [[noreturn, gnu::cold]] void refuse(memory_kind kind, std::int64_t bytes,
+                                      const std::string& why) const {
     constexpr const char* names[] = {"device", "managed", "pinned"};
     const memory_capacity device = backend::capacity();
     throw out_of_memory(message("out of memory: asked for ", bytes, " bytes of ",
@@ -75,7 +76,7 @@ struct memory_ledger {
     return false;
   }
 
-  void reserve_managed(std::int64_t bytes) {
+  [[gnu::cold]] void reserve_managed(std::int64_t bytes) {
     const std::int64_t most = managed_limit;
     if (most != what_is_free) {
       if (reserve(managed_in_use, bytes, most)) return;

@@ -2,10 +2,6 @@
 
 #include <cstdint>
 #include <memory>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include <gpuarray/runtime/storage.hpp>
 
@@ -20,13 +16,13 @@ struct recording {
 
   lane capturing;
   std::uint64_t number;
-  std::vector<held> memory = {};
+  small_vector<held> memory = {};
   /// What else the graph needs, such as the code of a kernel.
-  std::vector<std::shared_ptr<void>> resources = {};
+  small_vector<std::shared_ptr<void>> resources = {};
   /// A rule broken where nothing could be thrown.
   const char* fault = nullptr;
 
-  void hold(const std::shared_ptr<storage>& used, bool writes) {
+  [[gnu::cold]] void hold(const std::shared_ptr<storage>& used, bool writes) {
     for (held& known : memory) {
       if (known.elements.memory != used) continue;
       known.writes = known.writes || writes;
@@ -52,9 +48,20 @@ struct trace {
     backend::event stop;
   };
 
-  std::vector<step> steps;
-  std::vector<std::pair<std::weak_ptr<storage>, std::int64_t>> allocations;
+  struct allocation {
+    std::weak_ptr<storage> memory;
+    std::int64_t bytes;
+  };
+
+  small_vector<step> steps;
+  small_vector<allocation> allocations;
   trace* outer = nullptr;
+
+  /// The profiles around this one count it too.
+  [[gnu::cold]] void note_allocation(const std::shared_ptr<storage>& memory) {
+    allocations.push_back({memory, memory->bytes()});
+    if (outer != nullptr) outer->note_allocation(memory);
+  }
 };
 
 /// Where this thread's operations go.

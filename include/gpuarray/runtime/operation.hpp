@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <optional>
 #include <utility>
-#include <vector>
 
 #include <gpuarray/runtime/observers.hpp>
 
@@ -14,6 +13,8 @@ struct use {
   const region* elements;
   bool writes;
 };
+
+using use_list = small_vector<use, 8>;
 
 inline use reading(const region& elements) { return {&elements, false}; }
 inline use writing(const region& elements) { return {&elements, true}; }
@@ -26,9 +27,12 @@ enum class engine : std::uint8_t { kernel, copy };
 /// The regions must outlive it.
 class operation {
  public:
-  operation(const char* name, const dims& shape, std::vector<use> uses, engine by = engine::kernel)
-      : name_(name), uses_(std::move(uses)), lane_(current_lane()) {
-    std::erase_if(uses_, [](const use& each) { return !each.elements->memory; });
+  [[gnu::noinline]] operation(const char* name, const dims& shape, const use_list& uses,
+                              engine by = engine::kernel)
+      : name_(name), lane_(current_lane()) {
+    for (const use& each : uses) {
+      if (each.elements->memory) uses_.push_back(each);
+    }
     if (by == engine::kernel) check_devices();
     for (const auto& [elements, writes] : uses_) {
       storage& memory = *elements->memory;
@@ -39,26 +43,21 @@ class operation {
       memory.uses.order(lane_, elements->range(), writes);
       if (by == engine::kernel) memory.prefetch_to(lane_);
     }
-    if (this_thread().tracer != nullptr && !lane_.queue().recording) {
-      traced_.emplace(shape, backend::event(lane_.stream(), true));
-    }
+    if (this_thread().tracer != nullptr && !lane_.queue().recording) start_tracing(shape);
     backend::push_range(name);
   }
 
   operation(const operation&) = delete;
   operation& operator=(const operation&) = delete;
 
-  ~operation() {
+  [[gnu::noinline]] ~operation() {
     backend::pop_range();
     if (lane_.queue().recording) return;
     ignoring_errors([&] {
       for (const auto& [elements, writes] : uses_) {
         elements->memory->uses.note(lane_, elements->range(), writes);
       }
-      if (!traced_) return;
-      this_thread().tracer->steps.push_back({name_, traced_->first, bytes_moved(), launches_,
-                                             std::move(traced_->second),
-                                             backend::event(lane_.stream(), true)});
+      if (traced_) stop_tracing();
     });
   }
 
@@ -72,6 +71,21 @@ class operation {
   [[nodiscard]] const backend::queue& queue() const { return lane_.queue(); }
 
  private:
+  struct traced_start {
+    dims shape;
+    backend::event time;
+  };
+
+  [[gnu::cold]] void start_tracing(const dims& shape) {
+    traced_ = traced_start{shape, backend::event(lane_.stream(), true)};
+  }
+
+  [[gnu::cold]] void stop_tracing() {
+    this_thread().tracer->steps.push_back({name_, traced_->shape, bytes_moved(), launches_,
+                                           std::move(traced_->time),
+                                           backend::event(lane_.stream(), true)});
+  }
+
   void check_devices() const {
     for (const use& each : uses_) {
       const storage& memory = *each.elements->memory;
@@ -91,7 +105,7 @@ class operation {
       for (int axis = 0; axis < elements.rank(); ++axis) {
         if (elements.strides[axis] != 0) bytes *= elements.shape[axis];
       }
-      for (const use* earlier = uses_.data(); earlier != &each; ++earlier) {
+      for (const use* earlier = uses_.begin(); earlier != &each; ++earlier) {
         if (earlier->writes == each.writes && earlier->elements->address() == elements.address() &&
             earlier->elements->strides == elements.strides) {
           bytes = 0;
@@ -103,10 +117,10 @@ class operation {
   }
 
   const char* name_;
-  std::vector<use> uses_;
+  use_list uses_;
   lane& lane_;
   int launches_ = 0;
-  std::optional<std::pair<dims, backend::event>> traced_;
+  std::optional<traced_start> traced_;
 };
 
 }  // namespace GPUARRAY_NAMESPACE::detail

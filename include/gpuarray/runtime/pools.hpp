@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
-#include <vector>
 
 #include <gpuarray/base/settings.hpp>
 #include <gpuarray/runtime/block_cache.hpp>
@@ -28,10 +27,7 @@ class memory_pools {
   /// `device` must be current.
   device_state& state_of(int device) {
     std::atomic<device_state*>& slot = devices_[device];
-    if (slot == nullptr) {
-      const std::lock_guard lock(mutex_);
-      if (slot == nullptr) slot = new device_state;
-    }
+    if (slot == nullptr) create(slot);
     return *slot;
   }
 
@@ -56,14 +52,14 @@ class memory_pools {
   }
 
   /// For when memory runs out. A thread that is recording a graph may not wait.
-  bool try_trim() {
+  [[gnu::cold]] bool try_trim() {
     if (this_thread().recorder != nullptr) return false;
     trim();
     return true;
   }
 
   /// Memory that the ledger does not count, or null. Device memory is ordered on `on`.
-  std::byte* try_allocate(memory_kind kind, std::int64_t bytes, const lane& on) {
+  [[gnu::noinline]] std::byte* try_allocate(memory_kind kind, std::int64_t bytes, const lane& on) {
     std::int64_t& countdown = settings().allocations_before_failure;
     if (countdown >= 0 && countdown-- == 0) return nullptr;
     const device_state& state = state_of(on.device());
@@ -77,9 +73,14 @@ class memory_pools {
   }
 
  private:
+  [[gnu::cold]] void create(std::atomic<device_state*>& slot) {
+    const std::lock_guard lock(mutex_);
+    if (slot == nullptr) slot = new device_state;
+  }
+
   template <class Visit>
   void for_each_device(const Visit& visit) {
-    for (int device = 0; device < static_cast<int>(devices_.size()); ++device) {
+    for (int device = 0; device < device_count_; ++device) {
       if (devices_[device] == nullptr) continue;
       const device_scope on_it(device);
       visit(*devices_[device]);
@@ -87,9 +88,9 @@ class memory_pools {
   }
 
   std::mutex mutex_;
-  std::vector<std::atomic<device_state*>> devices_{
-      static_cast<std::size_t>(backend::device_count())};
-  std::vector<void (*)()> caches_;
+  int device_count_ = backend::device_count();
+  std::atomic<device_state*>* devices_ = new std::atomic<device_state*>[device_count_]();
+  small_vector<void (*)()> caches_;
 };
 
 GPUARRAY_SHARED inline memory_pools& pools() {
@@ -104,8 +105,8 @@ inline std::byte* allocate_counted(memory_kind kind, std::int64_t bytes, const l
 }
 
 /// Gives memory back once the uses in `log` are over, without waiting for them here.
-inline void free_after(use_log& log, memory_kind kind, int device, std::byte* data,
-                       std::int64_t bytes) noexcept {
+[[gnu::noinline]] inline void free_after(use_log& log, memory_kind kind, int device,
+                                         std::byte* data, std::int64_t bytes) noexcept {
   ignoring_errors([&] {
     if (kind != memory_kind::device)
       return pools().blocks.release(kind, data, bytes, log.pending());

@@ -20,7 +20,7 @@ class stretch {
   /// If so, everything that the stream has been given until now is part of it.
   [[nodiscard]] bool is_open() const { return open_; }
 
-  const backend::event& close() {
+  [[gnu::noinline]] const backend::event& close() {
     const std::lock_guard lock(mutex_);
     if (!end_) {
       open_ = false;

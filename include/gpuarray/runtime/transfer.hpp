@@ -62,8 +62,7 @@ void run_on_threads(std::int64_t threads, const Work& work) {
     (*static_cast<decltype(guarded)*>(task))();
     return nullptr;
   };
-  std::vector<pthread_t> started;
-  started.reserve(threads);
+  small_vector<pthread_t, tuning::staging_threads> started;  // so that adding one cannot throw
   for (pthread_t thread; --threads > 0 && pthread_create(&thread, nullptr, entry, &guarded) == 0;) {
     started.push_back(thread);
   }
@@ -102,8 +101,8 @@ inline void copy_and_wait(const backend::queue& on, void* to, const void* from,
 }
 
 /// CUDA stages ordinary host memory on one thread, at a fraction of what the bus can carry.
-inline void copy_staged(const backend::queue& on, std::byte* to, const std::byte* from,
-                        std::int64_t bytes, bool to_device) {
+[[gnu::cold]] inline void copy_staged(const backend::queue& on, std::byte* to,
+                                      const std::byte* from, std::int64_t bytes, bool to_device) {
   for_each_staged_chunk(on, bytes, [&](std::byte* slot, std::int64_t at, std::int64_t size) {
     if (to_device) std::memcpy(slot, from + at, size);
     copy_and_wait(on, to_device ? to + at : slot, to_device ? slot : from + at, size);
@@ -111,7 +110,8 @@ inline void copy_staged(const backend::queue& on, std::byte* to, const std::byte
   });
 }
 
-inline void transfer(const char* call, const use& device_side, void* to, const void* from) {
+[[gnu::noinline]] inline void transfer(const char* call, const use& device_side, void* to,
+                                       const void* from) {
   forbid_recording(call);
   const region& elements = *device_side.elements;
   if (elements.size() == 0) return;

@@ -6,11 +6,11 @@
 #include <mutex>
 #include <optional>
 #include <utility>
-#include <vector>
 
 #include <gpuarray/backend/cuda/blas_problem.hpp>
 #include <gpuarray/backend/cuda/device.hpp>
 #include <gpuarray/backend/cuda/stream.hpp>
+#include <gpuarray/base/small_vector.hpp>
 
 // Products through cuBLASLt. It takes the stream and the workspace with each call, so one handle
 // serves all threads and streams of a device, and none of them leaves anything behind.
@@ -128,14 +128,15 @@ class blas_cache {
   std::shared_ptr<const blas_call> find(const blas_problem& problem, const void* bias) {
     const int device = current_device();
     const std::lock_guard lock(mutex_);
-    if (device >= std::ssize(devices_)) devices_.resize(device + 1);
+    while (device >= std::ssize(devices_)) devices_.push_back({});
     auto& [handle, calls] = devices_[device];
     for (const auto& known : calls) {
       if (known->problem() == problem) return known;
     }
     if (!handle) handle = create_handle();
     if (calls.size() == capacity) calls.erase(calls.begin());
-    return calls.emplace_back(std::make_shared<const blas_call>(handle, problem, bias));
+    calls.push_back(std::make_shared<const blas_call>(handle, problem, bias));
+    return calls.back();
   }
 
   /// A handle lasts until no call that was found with it is held.
@@ -147,7 +148,7 @@ class blas_cache {
  private:
   struct device_entry {
     blas_handle handle;
-    std::vector<std::shared_ptr<const blas_call>> calls;
+    small_vector<std::shared_ptr<const blas_call>> calls;
   };
 
   static constexpr std::size_t capacity = 256;
@@ -159,7 +160,7 @@ class blas_cache {
   }
 
   std::mutex mutex_;
-  std::vector<device_entry> devices_;
+  small_vector<device_entry> devices_;
 };
 
 GPUARRAY_SHARED inline blas_cache& blas_calls() {

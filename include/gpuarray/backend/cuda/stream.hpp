@@ -7,6 +7,10 @@
 
 #if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>
+#ifndef __clang__
+// GCC would inline this into each of NVTX's fifty stubs, which takes a second in every file.
+extern "C" [[gnu::cold]] void nvtxInitOnce_v3();
+#endif
 #endif
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
