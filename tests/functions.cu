@@ -184,6 +184,15 @@ TEST_CASE_TEMPLATE("a power of 2 is exactly the square", T, float, double) {
   CHECK(ga::pow(x, 2).to_host() == ga::square(x).to_host());
 }
 
+TEST_CASE("exp is accurate from underflow to overflow") {
+  constexpr int64_t count = 20000;
+  const auto argument = [](int64_t i) { return static_cast<float>(i - 11000) / 100; };
+  const auto exact = [&](int64_t i) { return static_cast<float>(std::exp(double{argument(i)})); };
+  using limits = std::numeric_limits<float>;
+  CHECK(follows(ga::exp(tabulate<float>(count, argument)), {count}, exact,
+                {3 * limits::epsilon(), 2 * limits::denorm_min()}));
+}
+
 TEST_CASE("half arithmetic agrees with NumPy") {
   const auto a = input<ga::half>("float16", "a");
   const auto b = input<ga::half>("float16", "b");

@@ -9,6 +9,7 @@
 #include <gpuarray/backend/cuda/device.hpp>
 #include <gpuarray/backend/cuda/graph.hpp>
 #include <gpuarray/backend/cuda/latch.hpp>
+#include <gpuarray/backend/cuda/math.hpp>
 #include <gpuarray/backend/cuda/memory.hpp>
 #include <gpuarray/backend/cuda/stream.hpp>
 #ifdef __CUDACC__
@@ -29,6 +30,7 @@
 #include <gpuarray/backend/cpu/fused_rows.hpp>
 #include <gpuarray/backend/cpu/graph.hpp>
 #include <gpuarray/backend/cpu/latch.hpp>
+#include <gpuarray/backend/cpu/math.hpp>
 #include <gpuarray/backend/cpu/memory.hpp>
 #include <gpuarray/backend/cpu/product.hpp>
 #include <gpuarray/backend/cpu/reduce.hpp>

@@ -18,6 +18,14 @@ GPUARRAY_FN To bit_cast(From from) {
   return to;
 }
 
+/// `condition ? a : b` for four-byte types. GCC would move the arithmetic behind `a` and `b` into
+/// branches, and then not vectorise it, for fear of raising a floating-point flag.
+template <class T>
+GPUARRAY_FN T blend(bool condition, T a, T b) {
+  const std::uint32_t mask = 0U - std::uint32_t{condition};
+  return bit_cast<T>((bit_cast<std::uint32_t>(a) & mask) | (bit_cast<std::uint32_t>(b) & ~mask));
+}
+
 /// Rounds to odd, so that rounding again to 16 bits gives what one rounding would.
 GPUARRAY_FN inline float narrow_to_odd(double wide) {
   const auto nearest = static_cast<float>(wide);
@@ -41,10 +49,10 @@ struct binary16_format {
     const std::uint32_t subnormal =
         bit_cast<std::uint32_t>(bit_cast<float>(size) + 0.5F) - bit_cast<std::uint32_t>(0.5F);
     const std::uint32_t normal = (size - 0x38000000U + 0xfffU + (size >> 13 & 1U)) >> 13;
-    const std::uint32_t finite = size < 0x38800000U ? subnormal : normal;
+    const std::uint32_t finite = blend(size < 0x38800000U, subnormal, normal);
     const std::uint32_t special = size > 0x7f800000U ? 0x7e00U : 0x7c00U;
     return static_cast<std::uint16_t>((bits >> 16 & 0x8000U) |
-                                      (size < 0x477ff000U ? finite : special));
+                                      blend(size < 0x477ff000U, finite, special));
 #endif
   }
 
@@ -57,7 +65,7 @@ struct binary16_format {
     const std::uint32_t size = bits & 0x7fffU;
     const auto subnormal = bit_cast<std::uint32_t>(static_cast<float>(size) * 0x1p-24F);
     const std::uint32_t normal = (size << 13) + (size < 0x7c00U ? 0x38000000U : 0x70000000U);
-    return bit_cast<float>((bits & 0x8000U) << 16 | (size < 0x400U ? subnormal : normal));
+    return bit_cast<float>((bits & 0x8000U) << 16 | blend(size < 0x400U, subnormal, normal));
 #endif
   }
 };

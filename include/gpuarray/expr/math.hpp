@@ -18,11 +18,11 @@ GPUARRAY_UNARY(square, numeric, wrapping(x) * wrapping(x))
 GPUARRAY_BINARY(pow, numeric, arithmetic::power(x, y))
 GPUARRAY_BINARY(floor_divide, numeric, arithmetic::divide_down(x, y).quotient)
 
-GPUARRAY_UNARY(sqrt, floating, std::sqrt(x))
-GPUARRAY_UNARY(rsqrt, floating, 1 / std::sqrt(x))
+GPUARRAY_UNARY(sqrt, floating, backend::square_root(x))
+GPUARRAY_UNARY(rsqrt, floating, 1 / backend::square_root(x))
 GPUARRAY_UNARY(cbrt, floating, std::cbrt(x))
 GPUARRAY_BINARY(hypot, floating, arithmetic::hypot(x, y))
-GPUARRAY_UNARY(exp, floating, std::exp(x))
+GPUARRAY_UNARY(exp, floating, backend::exponential(x))
 GPUARRAY_UNARY(exp2, floating, std::exp2(x))
 GPUARRAY_UNARY(expm1, floating, std::expm1(x))
 GPUARRAY_UNARY(log, floating, std::log(x))
@@ -58,7 +58,7 @@ GPUARRAY_TERNARY(clip, promoting, arithmetic::minimum(arithmetic::maximum(x, y),
 GPUARRAY_TERNARY(where, selecting, x ? y : z)
 
 GPUARRAY_UNARY(relu, promoting, arithmetic::maximum(x, decltype(x){0}))
-GPUARRAY_UNARY(sigmoid, floating, 1 / (1 + std::exp(-x)))
+GPUARRAY_UNARY(sigmoid, floating, 1 / (1 + backend::exponential(-x)))
 GPUARRAY_UNARY(gelu, floating, arithmetic::gelu(x))
 // clang-format on
 

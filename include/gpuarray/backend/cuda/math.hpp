@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cmath>
+
+#include <gpuarray/base/config.hpp>
+
+namespace GPUARRAY_NAMESPACE::detail::backend {
+
+template <class T>
+GPUARRAY_DEVICE T square_root(T x) {
+  return std::sqrt(x);
+}
+
+template <class T>
+GPUARRAY_DEVICE T exponential(T x) {
+  return std::exp(x);
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail::backend
