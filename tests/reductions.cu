@@ -178,6 +178,18 @@ TEST_CASE("ties go to the first index") {
   CHECK(holds_only(ga::argmax(sawtooth.reshape({-1, 1000}), 0), {1000}, 0));
 }
 
+TEST_CASE("every row finds its own first extreme, whatever its length") {
+  constexpr int64_t rows = 700;
+  for (const int64_t cols : {2, 17, 31, 32, 45, 300, 512, 513, 1100}) {
+    const auto steps = tabulate<float>({rows, cols}, [&](int64_t i) {
+      const float peak = i / cols % 3 == 0 ? not_a_number : 1;
+      return i % cols >= i / cols % cols ? peak : -infinity;
+    });
+    CAPTURE(cols);
+    CHECK(follows(ga::argmax(steps, 1), {rows}, [&](int64_t row) { return row % cols; }));
+  }
+}
+
 TEST_CASE("an extreme may equal the value that a search starts from") {
   const auto lowest = constant(5000, -std::numeric_limits<double>::infinity());
   CHECK(ga::max(lowest).item() == -infinity);

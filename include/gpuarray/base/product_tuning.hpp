@@ -30,15 +30,6 @@ inline constexpr int tile_thread_side = 4;
 /// What NVIDIA recommends for Hopper and later. A call allocates only what its algorithm needs.
 inline constexpr std::int64_t blas_workspace_bytes = 32 << 20;
 
-inline constexpr std::int64_t cpu_own_matrix_work = 128;
-/// From here on a product outlasts the spinning of OpenMP's idle threads, a few milliseconds.
-inline constexpr std::int64_t cpu_blas_threads_work = 1 << 29;
-inline constexpr int cpu_block_rows = 128;
-inline constexpr int cpu_block_cols = 128;
-inline constexpr int cpu_block_depth = 256;
-inline constexpr int cpu_register_rows = 4;
-inline constexpr int cpu_register_cols = 8;
-
 /// From here on a 16-bit product with an epilogue prefers tiles of 256 x 128. On an H200 that takes
 /// dense_bf16_bias_relu, at 57 waves, from 1.08 of the bare product to 1.00. No other size was
 /// timed.

@@ -56,8 +56,4 @@ inline constexpr int staging_threads = 8;
 inline constexpr int staging_slot_bytes = 2 << 20;
 inline constexpr int staging_min_bytes = 8 << 20;
 
-inline constexpr int cpu_tile_elements = 1024;
-inline constexpr int cpu_transposed_tile_cols = 32;
-inline constexpr int cpu_parallel_elements = 1 << 15;
-
 }  // namespace GPUARRAY_NAMESPACE::detail::tuning

@@ -13,8 +13,8 @@ inline device_info describe(int device) {
   const std::string model = system_fact("/proc/cpuinfo", "model name");
   device_info host_cpu{device, model.empty() ? "CPU" : model, capacity().total, {}, {}};
   const auto add = [&](const char* label, int setting) {
-    if (const long value = sysconf(setting); value > 0)
-      host_cpu.attributes.push_back({label, value});
+    const long value = sysconf(setting);
+    if (value > 0) host_cpu.attributes.push_back({label, value});
   };
   add("MultiProcessorCount", _SC_NPROCESSORS_ONLN);
   add("PageSize", _SC_PAGESIZE);

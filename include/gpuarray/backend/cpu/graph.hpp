@@ -17,7 +17,7 @@ inline graph_handle end_capture(stream_handle stream) {
 }
 
 inline void launch_graph(const queue& /*on*/, const graph_handle& graph) {
-  for (const auto& task : *graph) task();
+  for (const recorded_task& task : *graph) task.run(task.state.get());
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail::backend

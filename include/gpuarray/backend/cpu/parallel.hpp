@@ -1,36 +1,38 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 
-#include <gpuarray/base/tuning.hpp>
+#include <gpuarray/backend/cpu/callback.hpp>
+#include <gpuarray/backend/cpu/tuning.hpp>
 
 #ifdef _OPENMP
 #include <omp.h>
 #endif
 
-// Marks a loop whose steps are independent, although an output may be an input. Clang would warn of
-// every such loop that it cannot vectorise, so it is left to find them itself.
-#if defined(_OPENMP) && !defined(__clang__)
-#define GPUARRAY_SIMD _Pragma("omp simd")
-#elif defined(__GNUC__) && !defined(__clang__) && !defined(__NVCC__)
-#define GPUARRAY_SIMD _Pragma("GCC ivdep")
-#else
-#define GPUARRAY_SIMD
-#endif
-
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
+/// The length of a piece of work, of which the last may be short.
+constexpr int at_most(std::int64_t value, std::int64_t limit) {
+  return static_cast<int>(value < limit ? value : limit);
+}
+
 /// Calls `run(begin, end)` on parts of `count` tasks, in parallel if they cover enough `elements`.
-template <class Run>
-void parallel_for(std::int64_t count, [[maybe_unused]] std::int64_t elements, const Run& run) {
+inline void parallel_for(std::int64_t count, [[maybe_unused]] std::int64_t elements,
+                         callback<void(std::int64_t, std::int64_t)> run) {
 #ifdef _OPENMP
   if (count > 1 && elements >= tuning::cpu_parallel_elements) {
+    std::exception_ptr failure;  // one that left the parallel region would end the program
 #pragma omp parallel
-    {
+    try {
       const std::int64_t threads = omp_get_num_threads();
       const std::int64_t thread = omp_get_thread_num();
       run(count * thread / threads, count * (thread + 1) / threads);
+    } catch (...) {
+#pragma omp critical(gpuarray_failure)
+      failure = std::current_exception();
     }
+    if (failure) std::rethrow_exception(failure);
     return;
   }
 #endif

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <gpuarray/backend/cpu/parallel.hpp>
+#include <gpuarray/backend/cpu/simd.hpp>
 #include <gpuarray/backend/cpu/stream.hpp>
 #include <gpuarray/base/product_plan.hpp>
 
@@ -52,19 +53,19 @@ class product_matrices {
 template <class T, class Sum = product_sum_t<T>>
 Sum dot_product(const T* a, std::int64_t a_step, const T* b, std::int64_t b_step,
                 std::int64_t depth) {
-  constexpr int lanes = 16;
-  if (depth > std::int64_t{lanes} * tuning::cpu_block_depth) {
+  constexpr int width = tuning::cpu_lanes;
+  if (depth > std::int64_t{width} * tuning::cpu_block_depth) {
     const std::int64_t cut = depth / 2;
     return dot_product(a, a_step, b, b_step, cut) +
            dot_product(a + cut * a_step, a_step, b + cut * b_step, b_step, depth - cut);
   }
   Sum total = 0;
   std::int64_t k = 0;
-  if (a_step == 1 && b_step == 1 && depth >= lanes) {
-    Sum sums[lanes] = {};
-    for (; k + lanes <= depth; k += lanes) {
+  if (a_step == 1 && b_step == 1 && depth >= width) {
+    Sum sums[width] = {};
+    for (; k + width <= depth; k += width) {
       GPUARRAY_SIMD
-      for (int i = 0; i < lanes; ++i) sums[i] += convert<Sum>(a[k + i]) * convert<Sum>(b[k + i]);
+      for (int i = 0; i < width; ++i) sums[i] += convert<Sum>(a[k + i]) * convert<Sum>(b[k + i]);
     }
     for (const Sum sum : sums) total += sum;
   }
@@ -110,10 +111,6 @@ class block_multiplier {
   }
 
  private:
-  static std::int64_t at_most(std::int64_t value, std::int64_t limit) {
-    return value < limit ? value : limit;
-  }
-
   /// Lays out panels of `Width` lines, each in the order that `add_patch` reads, padded with zeros.
   template <int Width>
   static void pack(std::vector<sum_type>& panels, const T* from, std::int64_t lines,

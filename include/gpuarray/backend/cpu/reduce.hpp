@@ -2,164 +2,195 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <vector>
 
+#include <gpuarray/backend/cpu/accumulate.hpp>
+#include <gpuarray/backend/cpu/evaluate.hpp>
+#include <gpuarray/backend/cpu/parallel.hpp>
 #include <gpuarray/backend/cpu/stream.hpp>
-#include <gpuarray/backend/cpu/tiles.hpp>
 #include <gpuarray/base/plans.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
-/// Reduces `value(i)` for i below `size`, in independent lanes that can share a vector register.
-template <class Reducer, class Value>
-auto reduce_tile(const Reducer reducer, int size, std::int64_t first_index, const Value value) {
-  constexpr int lanes = 16;
-  auto total = reducer.start();
-  int i = 0;
-  if (size >= 2 * lanes) {
-    typename Reducer::state states[lanes];
-    for (auto& state : states) state = total;
-    for (; i + lanes <= size; i += lanes) {
-      for (int lane = 0; lane < lanes; ++lane) {
-        states[lane] = reducer.add(states[lane], value(i + lane), first_index + i + lane);
-      }
-    }
-    for (const auto& state : states) total = reducer.merge(total, state);
+/// What one task of a reduction does its share of.
+enum class reduction_task : std::uint8_t {
+  one_output,    ///< a tile of the reduced axes at a time
+  whole_rows,    ///< one tile, with a row for each output
+  many_outputs,  ///< a tile of outputs, a step of the reduced axes at a time
+};
+
+inline reduction_task choose_task(const reduction_plan& plan) {
+  const std::int64_t outputs = plan.kept.size();
+  const std::int64_t steps = plan.reduced.size();
+  if (outputs < tuning::cpu_short_row) return reduction_task::one_output;
+  const bool is_nested = plan.nested.rank() > 0;
+  if (!plan.along_reduced || steps < tuning::cpu_short_row || (is_nested && outputs > steps)) {
+    return reduction_task::many_outputs;
   }
-  for (; i < size; ++i) total = reducer.add(total, value(i), first_index + i);
-  return total;
+  const bool rows_share_tiles = plan.reduced.rank() == 1 && 2 * steps <= tuning::cpu_tile_elements;
+  return rows_share_tiles && plan.shares == 1 ? reduction_task::whole_rows
+                                              : reduction_task::one_output;
 }
 
-/// Merges `state_of(i)` for i from `begin` to `end` as a balanced tree, which keeps sums accurate.
-template <class Reducer, class StateOf>
-typename Reducer::state merge_pairwise(const Reducer& reducer, std::int64_t begin, std::int64_t end,
-                                       const StateOf& state_of) {
-  if (end - begin <= 1) return begin < end ? state_of(begin) : reducer.start();
-  const std::int64_t middle = begin + (end - begin) / 2;
-  const auto first_half = merge_pairwise(reducer, begin, middle, state_of);
-  return reducer.merge(first_half, merge_pairwise(reducer, middle, end, state_of));
-}
-
-/// One thread's part in a reduction.
-template <class Formula, class Reducer, class Output>
-class reduction_worker {
+/// The tasks of a reduction. They get the formula's values from a callback.
+template <class Output, class Reducer, class Value>
+class reduction_tasks {
  public:
-  using state = typename Reducer::state;
+  reduction_tasks(const reduction_plan& plan, const Reducer& reducer)
+      : plan_(plan),
+        reducer_(reducer),
+        kind_(choose_task(plan)),
+        rows_(kind_ == reduction_task::whole_rows ? join(plan.reduced, plan.kept) : loop_nest{}),
+        tiles_(kind_ == reduction_task::whole_rows   ? rows_
+               : kind_ == reduction_task::one_output ? plan.reduced
+                                                     : plan.kept),
+        per_share_(kind_ == reduction_task::one_output ? plan.kept.size() : tiles_.count()) {}
+  reduction_tasks(const reduction_tasks&) = delete;
+  reduction_tasks& operator=(const reduction_tasks&) = delete;
+  ~reduction_tasks() = default;
 
-  reduction_worker(const Formula& formula, const Reducer& reducer, const reduction_plan& plan)
-      : formula_(formula), reducer_(reducer), plan_(plan), reader_(1) {}
+  [[nodiscard]] std::int64_t count() const { return per_share_ * plan_.shares; }
 
-  /// Reduces one share of one output, a tile of the reduced axes at a time.
-  void reduce_one(std::int64_t output, std::int64_t share, const tiling& tiles) {
-    const at_type home = at_type{}.moved(plan_.kept, output);
-    const auto state_of = [&](std::int64_t index) {
-      const tile part = tiles[index];
-      state result;
-      with_values(part, home, [&](const auto& value) {
-        result = reduce_tile(reducer_, part.size(), plan_.first_index + part.first_index(), value);
-      });
-      return result;
-    };
-    const state total = merge_pairwise(reducer_, start_of(share, tiles.count()),
-                                       start_of(share + 1, tiles.count()), state_of);
-    deliver(total, output, share, home.bytes[0]);
-  }
-
-  /// Reduces one share of a tile of outputs, a step of the reduced axes at a time.
-  void reduce_many(const tile& outputs, std::int64_t share) {
-    constexpr std::int64_t run_length = 256;  // sums of runs keep the totals accurate
-    const Reducer reducer = reducer_;
-    const int size = outputs.size();
-    state totals[tuning::cpu_tile_elements];
-    state run[tuning::cpu_tile_elements];
-    for (int i = 0; i < size; ++i) totals[i] = run[i] = reducer.start();
-
-    const std::int64_t end = start_of(share + 1, plan_.reduced.size());
-    for (std::int64_t step = start_of(share, plan_.reduced.size()); step < end; ++step) {
-      with_values(outputs, at_type{}.moved(plan_.reduced, step), [&](const auto& value) {
-        const std::int64_t index = plan_.first_index + step;
-        for (int i = 0; i < size; ++i) run[i] = reducer.add(run[i], value(i), index);
-      });
-      if ((step + 1) % run_length != 0 && step + 1 != end) continue;
-      for (int i = 0; i < size; ++i) {
-        totals[i] = reducer.merge(totals[i], run[i]);
-        run[i] = reducer.start();
+  [[gnu::noinline]] void run(std::int64_t begin, std::int64_t end,
+                             tile_values<Value> values_of) const {
+    for (std::int64_t task = begin; task < end; ++task) {
+      const std::int64_t which = task % per_share_;
+      const std::int64_t share = task / per_share_;
+      switch (kind_) {
+        case reduction_task::one_output:
+          one_output(which, share, values_of);
+          break;
+        case reduction_task::whole_rows:
+          whole_rows(tiles_.at(which), values_of);
+          break;
+        case reduction_task::many_outputs:
+          many_outputs(tiles_.at(which), share, values_of);
+          break;
       }
     }
-    const tile_view view(outputs, 0, 0);
-    const std::int64_t first = outputs.first_index();
-    view.for_each([&](int i, std::int64_t offset) {
-      deliver(totals[i], first + i, share, view.address + offset * std::int64_t{sizeof(Output)});
-    });
   }
 
  private:
-  using at_type = cursor<1 + Formula::inputs::size>;
+  using state = typename Reducer::state;
+
+  void one_output(std::int64_t output, std::int64_t share, tile_values<Value> values_of) const {
+    const loop_step home{&plan_.kept, output};
+    const auto state_of = [&](std::int64_t index) {
+      const tile part = tiles_.at(index, home);
+      return reduce_values(reducer_, values_of(part), part.size(),
+                           plan_.first_index + part.first_index());
+    };
+    const state total = merge_pairwise(reducer_, start_of(share, tiles_.count()),
+                                       start_of(share + 1, tiles_.count()), state_of);
+    deliver(&total, share, output, {home.shift(0), 0, 0, 1, 1});
+  }
+
+  void whole_rows(tile part, tile_values<Value> values_of) const {
+    state totals[tuning::cpu_tile_elements];
+    reduce_rows(reducer_, values_of(part), part, plan_.first_index, totals);
+    const std::int64_t first_output = part.first_index() / part.cols;
+    part.cols = 1;
+    deliver(totals, 0, first_output, part.view(0));
+  }
+
+  void many_outputs(const tile& outputs, std::int64_t share, tile_values<Value> values_of) const {
+    const int size = outputs.size();
+    state totals[tuning::cpu_tile_elements];
+    for (int i = 0; i < size; ++i) totals[i] = reducer_.start();
+
+    tile part = outputs;
+    const std::int64_t end = start_of(share + 1, plan_.reduced.size());
+    // Sums of short runs keep the totals accurate.
+    for (std::int64_t first = start_of(share, plan_.reduced.size()); first < end;
+         first += tuning::cpu_reduce_run) {
+      lanes<Reducer> run(reducer_, size);
+      for (int step = 0; step < at_most(end - first, tuning::cpu_reduce_run); ++step) {
+        part.outer = {&plan_.reduced, first + step};
+        run.add(step, [values = values_of(part)](int i) { return values[i]; });
+      }
+      for (int i = 0; i < size; ++i) {
+        totals[i] = reducer_.merge(totals[i], run.total(i, plan_.first_index + first));
+      }
+    }
+    deliver(totals, share, outputs.first_index(), outputs.view(0));
+  }
 
   [[nodiscard]] std::int64_t start_of(std::int64_t share, std::int64_t count) const {
     return count * share / plan_.shares;
   }
 
-  /// Calls `use(value)`, where `value(i)` is the formula at element i of `part`.
-  template <class Use>
-  void with_values(const tile& part, const at_type& at, const Use& use) {
-    const auto inputs = reader_.read(part, at);
-    Formula formula = formula_;
-    if constexpr (Formula::reductions == 0) {
-      use([formula, inputs](int i) { return evaluate(formula, inputs, i); });
-    }
-    formula.template visit_reductions<0>([&](auto& inner, auto first) {
-      tile_reader<typename decltype(inner.operand)::inputs> inner_reader(1 + first);
-      decltype(inner.reducer.start()) states[tuning::cpu_tile_elements];
-      const int size = part.size();
-      for (int i = 0; i < size; ++i) states[i] = inner.reducer.start();
-      for (std::int64_t step = 0; step < plan_.nested.size(); ++step) {
-        const auto values = inner_reader.read(part, at.moved(plan_.nested, step));
-        for (int i = 0; i < size; ++i) {
-          states[i] = inner.reducer.add(states[i], evaluate(inner.operand, values, i), step);
-        }
-      }
-      use([&](int i) {
-        inner.value = inner.reducer.finish(states[i]);
-        return evaluate(formula, inputs, i);
-      });
-    });
-  }
-
-  void deliver(const state& total, std::int64_t output, std::int64_t share, std::intptr_t address) {
+  /// Finishes the outputs in `target`, or leaves their states for the second stage.
+  void deliver(const state* totals, std::int64_t share, std::int64_t first_output,
+               const tile_view target) const {
     if (plan_.partials != nullptr) {
-      reinterpret_cast<state*>(plan_.partials)[share * plan_.kept.size() + output] = total;
-    } else {
-      // NOLINTNEXTLINE(performance-no-int-to-ptr)
-      *reinterpret_cast<Output*>(address) = convert<Output>(reducer_.finish(total));
+      std::memcpy(plan_.partials + (share * plan_.kept.size() + first_output) * sizeof(state),
+                  totals, sizeof(state) * target.rows * target.cols);
+      return;
+    }
+    for (int row = 0; row < target.rows; ++row) {
+      for (int col = 0; col < target.cols; ++col) {
+        *target.at<Output>(row, col) = convert<Output>(reducer_.finish(*totals++));
+      }
     }
   }
 
-  const Formula& formula_;
-  const Reducer& reducer_;
   const reduction_plan& plan_;
-  tile_reader<typename Formula::inputs> reader_;
+  const Reducer& reducer_;
+  reduction_task kind_;
+  loop_nest rows_;
+  tiling tiles_;
+  std::int64_t per_share_;
 };
+
+/// Calls `use(values_of)` for a formula that has a short reduction along `nested` inside.
+template <class Formula, class Use>
+void with_nested_values(const Formula& formula, const loop_nest& nested, const Use& use) {
+  Formula(formula).template visit_reductions<0>([&]<class Inner>(const Inner& inner, int first) {
+    using inner_reader = reader_for<typename Inner::operand_type>;
+    // With a reader for each step, what is broadcast over the outer reduction stays buffered.
+    std::vector<inner_reader> inner_readers(nested.size());
+    reader_for<Formula> reader;
+    result_of<Formula> buffer[tuning::cpu_tile_elements];
+    use([&](tile part) {
+      const int size = part.size();
+      const auto inputs = reader.read(part, 1);
+      lanes<typename Inner::reducer_type> running(inner.reducer, size);
+      for (int step = 0; step < nested.size(); ++step) {
+        part.nested = {&nested, step};
+        running.add(step, [operand = inner.operand,
+                           values = inner_readers[step].read(part, 1 + first)](int i) {
+          return operand.template at<0>(typename inner_reader::element{values, i});
+        });
+      }
+      for_each_lane(size, [&](int i) __attribute__((always_inline)) {
+        Formula filled = formula;
+        filled.template visit_reductions<0>(
+            [&](Inner& own, int /*first*/) { own.value = own.reducer.finish(running.total(i)); });
+        buffer[i] = filled.template at<0>(typename reader_for<Formula>::element{inputs, i});
+      });
+      return &buffer[0];
+    });
+  });
+}
 
 template <class Output, class Formula, class Reducer>
 void run_reduction(const queue& on, const Formula& formula, const Reducer& reducer,
                    const reduction_plan& plan) {
   submit(on, [=] {
-    constexpr std::int64_t few = 32;  // a loop this short is not worth vectorising
-    const std::int64_t outputs = plan.kept.size();
-    const bool many_at_once = outputs >= few && (!plan.along_reduced || plan.reduced.size() < few);
-    const tiling tiles(many_at_once ? plan.kept : plan.reduced);
-    const std::int64_t count = many_at_once ? tiles.count() : outputs;
-    parallel_for(count * plan.shares, outputs * plan.reduced.size(),
-                 [&](std::int64_t begin, std::int64_t end) {
-                   reduction_worker<Formula, Reducer, Output> worker(formula, reducer, plan);
-                   for (std::int64_t task = begin; task < end; ++task) {
-                     if (many_at_once) {
-                       worker.reduce_many(tiles[task % count], task / count);
-                     } else {
-                       worker.reduce_one(task % count, task / count, tiles);
-                     }
-                   }
-                 });
+    using value_type = result_of<Formula>;
+    const reduction_tasks<Output, Reducer, value_type> tasks(plan, reducer);
+    const std::int64_t elements = plan.kept.size() * plan.reduced.size();
+    parallel_for(tasks.count(), elements, [&](std::int64_t begin, std::int64_t end) {
+      if constexpr (has_reductions<Formula>) {
+        with_nested_values(formula, plan.nested, [&](tile_values<value_type> values_of) {
+          tasks.run(begin, end, values_of);
+        });
+      } else {
+        tile_evaluator<Formula> evaluator;
+        tasks.run(begin, end, [&](const tile& part) { return evaluator.values(formula, part, 1); });
+      }
+    });
   });
 }
 
@@ -174,9 +205,8 @@ void run_second_stage(const queue& on, const Reducer& reducer, const loop_nest& 
       for (std::int64_t i = begin; i < end; ++i) {
         const auto total = merge_pairwise(
             reducer, 0, shares, [&](std::int64_t share) { return states[share * outputs + i]; });
-        // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        *reinterpret_cast<Output*>(cursor<1>{}.moved(kept, i).bytes[0]) =
-            convert<Output>(reducer.finish(total));
+        const tile_view target{loop_step{&kept, i}.shift(0)};
+        *target.at<Output>(0, 0) = convert<Output>(reducer.finish(total));
       }
     });
   });

@@ -13,11 +13,11 @@ template <class From, class To, class Combine>
 void run_scan(workspace space, const From* from, To* to, lines shape, Combine combine) {
   if (space.is_dry_run()) return;
   using total = typename Combine::value_type;
-  constexpr std::int64_t tile = tuning::cpu_tile_elements;
-  const std::int64_t tiles = ceil_div(shape.inner, tile);
+  constexpr int band = tuning::cpu_tile_elements;
+  const std::int64_t bands = ceil_div(shape.inner, band);
   // Neighbouring lines advance together, so that memory is read in order.
-  const auto scan_tile = [=](std::int64_t at, std::int64_t width) {
-    total totals[tile];
+  const auto scan_band = [=](std::int64_t at, std::int64_t width) {
+    total totals[band];
     std::fill_n(totals, width, combine.identity());
     for (std::int64_t step = 0; step < shape.length; ++step, at += shape.inner) {
       for (std::int64_t i = 0; i < width; ++i) {
@@ -34,11 +34,15 @@ void run_scan(workspace space, const From* from, To* to, lines shape, Combine co
     }
   };
   submit(space.on(), [=] {
-    parallel_for(shape.outer * tiles, shape.size(), [&](std::int64_t begin, std::int64_t end) {
+    parallel_for(shape.outer * bands, shape.size(), [&](std::int64_t begin, std::int64_t end) {
       for (std::int64_t task = begin; task < end; ++task) {
-        const std::int64_t column = task % tiles * tile;
-        const std::int64_t at = task / tiles * shape.length * shape.inner + column;
-        shape.inner == 1 ? scan_line(at) : scan_tile(at, std::min(+tile, shape.inner - column));
+        const std::int64_t column = task % bands * band;
+        const std::int64_t at = task / bands * shape.length * shape.inner + column;
+        if (shape.inner == 1) {
+          scan_line(at);
+        } else {
+          scan_band(at, at_most(shape.inner - column, band));
+        }
       }
     });
   });

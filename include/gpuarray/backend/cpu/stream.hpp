@@ -3,8 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <ctime>
-#include <functional>
-#include <utility>
+#include <memory>
 #include <vector>
 
 #include <gpuarray/base/config.hpp>
@@ -12,7 +11,13 @@
 // Work runs at once on the calling thread, unless its stream is recording a graph.
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
-using task_list = std::vector<std::function<void()>>;
+/// Work that a graph holds. Every expression compiles one, and std::function costs far more.
+struct recorded_task {
+  std::unique_ptr<const void, void (*)(const void*)> state;
+  void (*run)(const void*);
+};
+
+using task_list = std::vector<recorded_task>;
 
 struct stream_state {
   std::uint64_t id;
@@ -30,12 +35,11 @@ struct queue {
 
 /// `task` must hold its arguments by value.
 template <class Task>
-void submit(const queue& on, Task task) {
-  if (on.recording) {
-    on.stream->recorded.emplace_back(std::move(task));
-  } else {
-    task();
-  }
+void submit(const queue& on, const Task& task) {
+  if (!on.recording) return task();
+  on.stream->recorded.push_back(
+      {{new Task(task), +[](const void* copy) { delete static_cast<const Task*>(copy); }},
+       [](const void* copy) { (*static_cast<const Task*>(copy))(); }});
 }
 
 inline stream_handle default_stream() { return nullptr; }

@@ -1,15 +1,57 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
-#include <type_traits>
 
 #include <gpuarray/backend/cpu/parallel.hpp>
-#include <gpuarray/base/formula.hpp>
 #include <gpuarray/base/loop_nest.hpp>
 
-// A formula runs over a tile in one vectorised loop. Operands that are dense there are used where
-// they lie, and the others pass through a buffer that fits the first-level cache.
+// The unit of work is a tile, which fits the first-level cache.
 namespace GPUARRAY_NAMESPACE::detail::backend {
+
+/// One iteration of a nest around the tiled one, if there is any.
+struct loop_step {
+  const loop_nest* nest = nullptr;
+  std::int64_t index = 0;
+
+  /// The bytes by which it moves operand `k`.
+  [[nodiscard]] std::intptr_t shift(int k) const {
+    if (nest == nullptr) return 0;
+    const walk& operand = nest->operands[k];
+    return operand.origin + nest->offset_of(operand, index) * operand.itemsize;
+  }
+};
+
+/// Where one operand keeps its part of a tile.
+struct tile_view {
+  std::intptr_t address = 0;
+  std::int64_t col_stride = 0;
+  std::int64_t row_stride = 0;
+  int cols = 0;
+  int rows = 0;
+
+  bool operator==(const tile_view&) const = default;
+
+  template <class T>
+  [[nodiscard]] T* at(int row, int col) const {
+    const std::int64_t offset = row * row_stride + col * col_stride;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return reinterpret_cast<T*>(address + offset * std::int64_t{sizeof(T)});
+  }
+
+  [[nodiscard]] bool is_dense() const {
+    return (col_stride == 1 || cols == 1) && (row_stride == cols || rows == 1);
+  }
+
+  /// The same rectangle, row after row in `buffer`.
+  [[nodiscard]] tile_view dense_in(void* buffer) const {
+    return {reinterpret_cast<std::intptr_t>(buffer), 1, cols, cols, rows};
+  }
+
+  [[nodiscard]] tile_view transposed() const {
+    return {address, row_stride, col_stride, rows, cols};
+  }
+};
 
 /// A rectangle of the two innermost loops of a nest.
 struct tile {
@@ -19,6 +61,8 @@ struct tile {
   std::int64_t plane;
   int cols;
   int rows;
+  loop_step outer = {};
+  loop_step nested = {};
 
   [[nodiscard]] int size() const { return cols * rows; }
 
@@ -26,14 +70,25 @@ struct tile {
   [[nodiscard]] std::int64_t first_index() const {
     return (plane * (nest->rank() > 1 ? nest->extents[1] : 1) + row) * nest->extents[0] + col;
   }
+
+  [[nodiscard]] GPUARRAY_DEVICE tile_view view(int k) const {
+    const walk& operand = nest->operands[k];
+    const std::int64_t col_stride = operand.strides[0];
+    const std::int64_t row_stride = nest->rank() > 1 ? operand.strides[1] : 0;
+    const std::int64_t offset =
+        col * col_stride + row * row_stride + nest->offset_of(operand, plane, 2);
+    return {operand.origin + offset * operand.itemsize + outer.shift(k) + nested.shift(k),
+            col_stride, row_stride, cols, rows};
+  }
 };
 
+/// The tiles of a nest in row-major order. Short rows share a tile, and long ones are cut.
 class tiling {
  public:
   explicit tiling(const loop_nest& nest, std::int64_t most_cols = tuning::cpu_tile_elements)
       : nest_(&nest),
         height_(nest.rank() > 1 ? nest.extents[1] : 1),
-        cols_(nest.extents[0] < most_cols && nest.extents[0] > 0 ? nest.extents[0] : most_cols),
+        cols_(nest.extents[0] > 0 ? at_most(nest.extents[0], most_cols) : 1),
         rows_(tuning::cpu_tile_elements / cols_),
         across_(ceil_div(nest.extents[0], cols_)),
         down_(ceil_div(height_, rows_)),
@@ -41,183 +96,40 @@ class tiling {
   }
 
   [[nodiscard]] std::int64_t count() const { return count_; }
+  [[nodiscard]] std::int64_t across() const { return across_; }
 
-  tile operator[](std::int64_t index) const {
-    const auto clip = [](std::int64_t a, std::int64_t b) {
-      return static_cast<int>(a < b ? a : b);
-    };
-    if (count_ == 1) return {nest_, 0, 0, 0, clip(cols_, nest_->extents[0]), clip(rows_, height_)};
+  [[nodiscard]] tile at(std::int64_t index, loop_step outer = {}) const {
     const std::int64_t col = index % across_ * cols_;
     const std::int64_t row = index / across_ % down_ * rows_;
     return {nest_,
             col,
             row,
             index / across_ / down_,
-            clip(cols_, nest_->extents[0] - col),
-            clip(rows_, height_ - row)};
+            at_most(nest_->extents[0] - col, cols_),
+            at_most(height_ - row, rows_),
+            outer};
   }
 
  private:
   const loop_nest* nest_;
   std::int64_t height_;
-  std::int64_t cols_;
-  std::int64_t rows_;
+  int cols_;
+  int rows_;
   std::int64_t across_;
   std::int64_t down_;
   std::int64_t count_;
 };
 
-/// The bytes that enclosing loops have moved each of N operands.
-template <int N>
-struct cursor {
-  std::intptr_t bytes[N] = {};
-
-  [[nodiscard]] cursor moved(const loop_nest& nest, std::int64_t index) const {
-    cursor result = *this;
-    for (int k = 0; k < N; ++k) {
-      const walk& operand = nest.operands[k];
-      result.bytes[k] += operand.origin + nest.offset_of(operand, index) * operand.itemsize;
-    }
-    return result;
-  }
-};
-
-/// One operand's part of a tile.
-struct tile_view {
-  std::intptr_t address = 0;
-  std::int64_t col_stride = 0;
-  std::int64_t row_stride = 0;
-  int cols = 0;
-  int rows = 0;
-
-  tile_view() = default;
-  tile_view(const tile& part, int k, std::intptr_t moved) : cols(part.cols), rows(part.rows) {
-    const walk& operand = part.nest->operands[k];
-    col_stride = operand.strides[0];
-    row_stride = part.nest->rank() > 1 ? operand.strides[1] : 0;
-    const std::int64_t offset = part.col * col_stride + part.row * row_stride +
-                                part.nest->offset_of(operand, part.plane, 2);
-    address = moved + operand.origin + offset * operand.itemsize;
-  }
-
-  bool operator==(const tile_view&) const = default;
-
-  template <class T>
-  [[nodiscard]] T* data() const {
-    return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
-  }
-
-  [[nodiscard]] bool is_dense() const {
-    return (col_stride == 1 || cols == 1) && (row_stride == cols || rows == 1);
-  }
-
-  /// Calls `visit(index in the tile, offset in memory)`, in the order that suits the memory.
-  template <class Visit>
-  void for_each(const Visit& visit) const {
-    if (rows > 1 &&
-        (cols < 8 || (row_stride != 0 && magnitude(row_stride) < magnitude(col_stride)))) {
-      for (int c = 0; c < cols; ++c) {
-        for (int r = 0; r < rows; ++r) visit(r * cols + c, r * row_stride + c * col_stride);
-      }
-    } else if (col_stride == 1) {
-      for (int r = 0; r < rows; ++r) {
-        GPUARRAY_SIMD
-        for (int c = 0; c < cols; ++c) visit(r * cols + c, r * row_stride + c);
-      }
-    } else {
-      for (int r = 0; r < rows; ++r) {
-        for (int c = 0; c < cols; ++c) visit(r * cols + c, r * row_stride + c * col_stride);
-      }
+/// One nest with the single loop of `row` inside those of `rows`, so that a tile can span rows.
+inline loop_nest join(loop_nest row, const loop_nest& rows) {
+  for (const std::int64_t extent : rows.extents) row.extents.push_back(extent);
+  for (std::size_t k = 0; k < row.operands.size(); ++k) {
+    row.operands[k].origin += rows.operands[k].origin;
+    for (const std::int64_t stride : rows.operands[k].strides) {
+      row.operands[k].strides.push_back(stride);
     }
   }
-};
-
-template <class T>
-class source {
- public:
-  using value_type = std::conditional_t<std::is_same_v<T, position>, std::int64_t, T>;
-
-  const value_type* read(const tile_view& view) {
-    if constexpr (std::is_same_v<T, position>) {
-      view.for_each([&](int i, std::int64_t offset) { buffer_[i] = view.address + offset; });
-    } else {
-      const T* data = view.data<T>();
-      if (view.is_dense()) return data;
-      // A broadcast input often shows the same tile again.
-      if (view == buffered_) return buffer_;
-      view.for_each([&](int i, std::int64_t offset) { buffer_[i] = data[offset]; });
-      buffered_ = view;
-    }
-    return buffer_;
-  }
-
- private:
-  tile_view buffered_;
-  value_type buffer_[tuning::cpu_tile_elements];
-};
-
-template <class T>
-class source<skipped<T>> {
- public:
-  using value_type = void;
-  static const void* read(const tile_view& /*view*/) { return nullptr; }
-};
-
-template <class T>
-class sink {
- public:
-  /// Where to write the tile before `flush`.
-  T* open(const tile_view& view) {
-    view_ = view;
-    return view.is_dense() ? view.data<T>() : buffer_;
-  }
-
-  void flush() {
-    if (view_.is_dense()) return;
-    T* data = view_.data<T>();
-    view_.for_each([&](int i, std::int64_t offset) { data[offset] = buffer_[i]; });
-  }
-
- private:
-  tile_view view_;
-  T buffer_[tuning::cpu_tile_elements];
-};
-
-/// Element i of a tile of each input, as the values of a formula.
-template <class Pointers>
-struct element_of {
-  const Pointers& pointers;
-  int i;
-
-  template <int K>
-  [[nodiscard]] GPUARRAY_DEVICE auto get() const {
-    return detail::get<K>(pointers)[i];
-  }
-};
-
-template <class Formula, class Pointers>
-GPUARRAY_DEVICE auto evaluate(const Formula& formula, const Pointers& pointers, int i) {
-  return formula.template at<0>(element_of<Pointers>{pointers, i});
+  return row;
 }
-
-/// Reads tiles of `Inputs`, which are the operands from `first` on.
-template <class Inputs, class Indices = typename Inputs::indices>
-class tile_reader;
-
-template <class... Inputs, std::size_t... K>
-class tile_reader<type_list<Inputs...>, std::index_sequence<K...>> {
- public:
-  explicit tile_reader(int first) : first_(first) {}
-
-  template <int N>
-  tuple<const typename source<Inputs>::value_type*...> read([[maybe_unused]] const tile& part,
-                                                            [[maybe_unused]] const cursor<N>& at) {
-    return {{detail::get<K>(sources_).read({part, first_ + int{K}, at.bytes[first_ + K]})}...};
-  }
-
- private:
-  int first_;
-  tuple<source<Inputs>...> sources_;
-};
 
 }  // namespace GPUARRAY_NAMESPACE::detail::backend

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstdint>
+
+#include <gpuarray/backend/cpu/callback.hpp>
+#include <gpuarray/backend/cpu/simd.hpp>
+#include <gpuarray/backend/cpu/tiles.hpp>
+
+// Reductions of dense values. They are compiled once for each reducer, whatever the formula.
+namespace GPUARRAY_NAMESPACE::detail::backend {
+
+template <class Reducer, int Count>
+struct lane_states {
+  using state = typename Reducer::state;
+
+  state states[Count];
+
+  GPUARRAY_DEVICE state get(int lane, std::int64_t /*first_index*/) const { return states[lane]; }
+  GPUARRAY_DEVICE void set(int lane, state value) { states[lane] = value; }
+};
+
+/// Values lie apart from their indices, which are narrow, so that both fill vector registers.
+template <class Reducer, int Count>
+  requires Reducer::reports_index
+struct lane_states<Reducer, Count> {
+  using state = typename Reducer::state;
+
+  decltype(state::value) values[Count];
+  int steps[Count];
+
+  GPUARRAY_DEVICE state get(int lane, std::int64_t first_index) const {
+    return {first_index + steps[lane], values[lane]};
+  }
+  GPUARRAY_DEVICE void set(int lane, state best) {
+    values[lane] = best.value;
+    steps[lane] = static_cast<int>(best.index);
+  }
+};
+
+/// Reductions that advance side by side, which is what vectorises.
+template <class Reducer, int Capacity = tuning::cpu_tile_elements>
+class lanes {
+ public:
+  using state = typename Reducer::state;
+
+  lanes(const Reducer& reducer, int count) : reducer_(reducer), count_(count) {
+    for_each_lane(count, [this, start = reducer.start()](int lane) { states_.set(lane, start); });
+  }
+
+  /// Adds `value(lane)` to each lane.
+  template <class Value>
+  GPUARRAY_DEVICE void add(int step, const Value value) {
+    for_each_lane(count_, [&, reducer = reducer_](int lane) __attribute__((always_inline)) {
+      states_.set(lane, reducer.add(states_.get(lane, 0), value(lane), step));
+    });
+  }
+
+  /// The state of a lane whose step 0 had `first_index`.
+  GPUARRAY_DEVICE state total(int lane, std::int64_t first_index = 0) const {
+    return states_.get(lane, first_index);
+  }
+
+ private:
+  const Reducer& reducer_;
+  int count_;
+  alignas(64) lane_states<Reducer, Capacity> states_;
+};
+
+template <class Reducer, class Value>
+auto reduce_values(const Reducer& reducer, const Value* values, int size,
+                   std::int64_t first_index) {
+  constexpr int width = tuning::cpu_lanes;
+  auto total = reducer.start();
+  int i = 0;
+  if (size >= 2 * width) {
+    lanes<Reducer, width> running(reducer, width);
+    for (; i + width <= size; i += width) {
+      running.add(i, [=](int lane) { return values[i + lane]; });
+    }
+    for (int lane = 0; lane < width; ++lane) {
+      total = reducer.merge(total, running.total(lane, first_index + lane));
+    }
+  }
+  for (; i < size; ++i) total = reducer.add(total, values[i], first_index + i);
+  return total;
+}
+
+/// Reduces each row of a tile's values.
+template <class Reducer, class Value>
+void reduce_rows(const Reducer& reducer, const Value* values, const tile& part,
+                 std::int64_t first_index, typename Reducer::state* totals) {
+  const std::int64_t cols = part.cols;
+  if (cols >= tuning::cpu_short_row) {
+    for (int row = 0; row < part.rows; ++row) {
+      totals[row] = reduce_values(reducer, values + row * cols, part.cols, first_index);
+    }
+    return;
+  }
+  lanes<Reducer> running(reducer, part.rows);
+  for (int col = 0; col < cols; ++col) {
+    running.add(col, [=](int row) { return values[row * cols + col]; });
+  }
+  for (int row = 0; row < part.rows; ++row) totals[row] = running.total(row, first_index);
+}
+
+/// Merges `state_of(i)` for i from `begin` to `end` as a balanced tree, which keeps sums accurate.
+template <class Reducer>
+typename Reducer::state merge_pairwise(const Reducer& reducer, std::int64_t begin, std::int64_t end,
+                                       callback<typename Reducer::state(std::int64_t)> state_of) {
+  if (end - begin <= 1) return begin < end ? state_of(begin) : reducer.start();
+  const std::int64_t middle = begin + (end - begin) / 2;
+  const auto first_half = merge_pairwise(reducer, begin, middle, state_of);
+  return reducer.merge(first_half, merge_pairwise(reducer, middle, end, state_of));
+}
+
+template <class Value>
+using tile_values = callback<const Value*(const tile&)>;
+
+}  // namespace GPUARRAY_NAMESPACE::detail::backend

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+
+#include <gpuarray/base/config.hpp>
+
+// The constants of the CPU back end. Times are milliseconds on one core of an AMD EPYC (Zen 3),
+// built by GCC 12 with -O3 for SSE2. Constants without any are reasoned, not swept.
+namespace GPUARRAY_NAMESPACE::detail::tuning {
+
+/// Several operands' tiles fit the first-level cache, and their buffers a thread's stack. With 512,
+/// sum, softmax and nearest_center are no faster.
+inline constexpr int cpu_tile_elements = 1024;
+/// With 16, 32 and 64, add_transposed takes 46, 65 and 70, and nhwc_to_nchw 16, 48 and 28.
+inline constexpr int cpu_transposed_tile_cols = 16;
+/// Below this, waking threads costs about as much as the work.
+inline constexpr int cpu_parallel_elements = 1 << 15;
+
+/// Elements that advance together: four vectors of `float`, which hide the latency of an addition.
+inline constexpr int cpu_lanes = 16;
+/// Shorter rows are reduced side by side. On 2^22 floats in rows of 32 that would take sum from 1.5
+/// to 4.7, and argmax from 14 to 5.8.
+inline constexpr int cpu_short_row = 32;
+/// A tile with shorter rows is copied column by column.
+inline constexpr int cpu_short_copy = 8;
+/// The most values that a lane adds one after another before they join its total.
+inline constexpr int cpu_reduce_run = 256;
+
+/// Multiply-adds up to which a product is not worth a call to CBLAS, or packing.
+inline constexpr std::int64_t cpu_own_matrix_work = 128;
+/// From here on a product outlasts the spinning of OpenMP's idle threads, a few milliseconds.
+inline constexpr std::int64_t cpu_blas_threads_work = 1 << 29;
+/// A block of a product fits the second-level cache, and a patch of it eight vector registers.
+inline constexpr int cpu_block_rows = 128;
+inline constexpr int cpu_block_cols = 128;
+inline constexpr int cpu_block_depth = 256;
+inline constexpr int cpu_register_rows = 4;
+inline constexpr int cpu_register_cols = 8;
+
+}  // namespace GPUARRAY_NAMESPACE::detail::tuning
