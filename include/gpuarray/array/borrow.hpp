@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <memory>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
 #include <gpuarray/array/device_view.hpp>
@@ -12,9 +11,9 @@
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
 
-/// Elements in someone else's memory, which `keeper`, if there is one, keeps alive.
+/// Elements in someone else's memory.
 inline region borrowed(const char* call, const void* pointer, int itemsize, const dims& shape,
-                       const dims& strides, std::shared_ptr<void> keeper = {}) {
+                       const dims& strides) {
   check_shape(call, shape, itemsize);
   if (strides.size() != shape.size()) {
     throw shape_error(message(call, ": strides ", strides, " do not match shape ", shape));
@@ -43,7 +42,7 @@ inline region borrowed(const char* call, const void* pointer, int itemsize, cons
                               ": the pointer is to plain host memory, which the GPU cannot "
                               "reach; use to_device, or a managed or pinned allocator"));
   }
-  result.memory = std::make_shared<storage>(facts, result.range(), std::move(keeper));
+  result.memory = std::make_shared<storage>(facts, result.range());
   return result;
 }
 

@@ -42,15 +42,9 @@ struct epilogue {
 };
 
 /// Lets `trim_memory` release the library's handles, but not one that a graph has recorded.
-GPUARRAY_SHARED inline region hold_library(const std::shared_ptr<const void>& call) {
+GPUARRAY_SHARED inline void hold_library(const std::shared_ptr<const void>& call) {
   [[maybe_unused]] static const bool hooked = (pools().on_trim(backend::release_blas), true);
-  region held{{layout::row_major(0)}, nullptr};
-  if (this_thread().recorder != nullptr) {
-    const backend::pointer_facts place{true, memory_kind::device, backend::current_device()};
-    held.memory =
-        std::make_shared<storage>(place, byte_range{}, std::const_pointer_cast<void>(call));
-  }
-  return held;
+  if (recording* recorder = this_thread().recorder) recorder->resources.push_back(call);
 }
 
 /// Whether a product too small to gain from BLAS may go to our own kernel.
@@ -147,12 +141,12 @@ class multiplication {
 
     const region workspace = allocate(layout::row_major(call->workspace_bytes()), 1,
                                       memory_kind::device, accounting::internal);
-    const region library = hold_library(call);
+    hold_library(call);
     if (copies_addend) copy_elements<Output>(output(), addend());
     {
-      operation work(name_, target_.shape,
-                     {writing(output()), reading(*a_), reading(*b_), reading(addend()),
-                      writing(workspace), reading(library)});
+      operation work(
+          name_, target_.shape,
+          {writing(output()), reading(*a_), reading(*b_), reading(addend()), writing(workspace)});
       for (std::int64_t first = 0; first < plan.matrices(); first += plan.batch()) {
         call->template run<T, Output>(work.launch(), plan, first, workspace.data(),
                                       epilogue<T, Output>(plan.rule));

@@ -88,7 +88,7 @@ class graph {
 
  private:
   detail::small_vector<detail::recording::held> memory_;
-  detail::small_vector<std::shared_ptr<void>> resources_;
+  detail::small_vector<std::shared_ptr<const void>> resources_;
   detail::backend::graph_handle handle_;
   int device_ = 0;
 };

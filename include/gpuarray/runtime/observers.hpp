@@ -18,7 +18,7 @@ struct recording {
   std::uint64_t number;
   small_vector<held> memory = {};
   /// What else the graph needs, such as the code of a kernel.
-  small_vector<std::shared_ptr<void>> resources = {};
+  small_vector<std::shared_ptr<const void>> resources = {};
   /// A rule broken where nothing could be thrown.
   const char* fault = nullptr;
 

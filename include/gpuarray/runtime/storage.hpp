@@ -3,9 +3,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <memory>
-#include <utility>
 
 #include <gpuarray/base/overlap.hpp>
 #include <gpuarray/base/settings.hpp>
@@ -32,10 +30,9 @@ class storage {
     if (data == nullptr) ledger().refuse(kind, bytes, "");
   }
 
-  /// Someone else's memory, which `keeper`, if there is one, keeps alive.
-  storage(const backend::pointer_facts& facts, const byte_range& bytes,
-          std::shared_ptr<void> keeper = {})
-      : kind(facts.kind), device(facts.device), extent(bytes), keeper_(std::move(keeper)) {}
+  /// Someone else's memory.
+  storage(const backend::pointer_facts& facts, const byte_range& bytes)
+      : kind(facts.kind), device(facts.device), extent(bytes) {}
 
   storage(const storage&) = delete;
   storage& operator=(const storage&) = delete;
@@ -75,7 +72,6 @@ class storage {
  private:
   bool owned_ = false;
   bool counted_ = false;
-  std::shared_ptr<void> keeper_;
 };
 
 /// Some elements of a storage: an array or view, less its type. With no elements it may have none.
