@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <gpuarray/array/host_range.hpp>
+#include <gpuarray/array/nested.hpp>
 #include <gpuarray/runtime/residency.hpp>
 
 namespace GPUARRAY_NAMESPACE {

@@ -82,5 +82,15 @@ template <class... Parts>
   return text;
 }
 
+/// For destructors. Cleaning up fails only after a fatal device fault, which the next call reports,
+/// or once CUDA has shut down at exit.
+template <class Action>
+void ignoring_errors(const Action& action) noexcept {
+  try {
+    action();
+  } catch (...) {  // NOLINT(bugprone-empty-catch)
+  }
+}
+
 }  // namespace detail
 }  // namespace GPUARRAY_NAMESPACE

@@ -8,7 +8,7 @@
 
 #include <gpuarray/base/product_plan.hpp>
 #include <gpuarray/expr/arithmetic.hpp>
-#include <gpuarray/expr/targets.hpp>
+#include <gpuarray/expr/launch.hpp>
 
 // The way from a product of regions to launches. Shapes have been checked by now.
 namespace GPUARRAY_NAMESPACE::detail {

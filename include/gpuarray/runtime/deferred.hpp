@@ -1,60 +1,15 @@
 #pragma once
 
 #include <atomic>
-#include <cstdint>
 #include <memory>
 #include <mutex>
 #include <new>
-#include <type_traits>
 
+#include <gpuarray/runtime/index_fault.hpp>
 #include <gpuarray/runtime/observers.hpp>
 
 // Errors that kernels find. Inside a graph nobody waits for them, so the next wait throws.
 namespace GPUARRAY_NAMESPACE::detail {
-
-/// The first index that a kernel found out of range. It lives in pinned memory.
-class index_fault {
- public:
-  /// For any number of device threads. `call` is a string literal of the host's.
-  template <class Index>
-  GPUARRAY_DEVICE void report(const char* call, Index index, std::int64_t extent) {
-    if (!backend::claim(&state_, clear, being_written)) return;
-    call_ = call;
-    index_ = static_cast<std::int64_t>(index);
-    is_unsigned_ = std::is_unsigned_v<Index>;
-    extent_ = extent;
-    backend::publish(&state_, reported);
-  }
-
-  [[nodiscard]] bool is_reported() const {
-    return __atomic_load_n(&state_, __ATOMIC_ACQUIRE) == reported;
-  }
-
-  /// Throws once for each report.
-  void throw_if_reported(const char* circumstance = "") {
-    if (is_reported()) clear_and_throw(circumstance);
-  }
-
- private:
-  static constexpr int clear = 0;
-  static constexpr int being_written = 1;
-  static constexpr int reported = 2;
-
-  [[noreturn, gnu::cold]] void clear_and_throw(const char* circumstance) {
-    const std::string index =
-        is_unsigned_ ? message(static_cast<std::uint64_t>(index_)) : message(index_);
-    const std::string text = message(
-        call_, ": index ", index, " is out of range for an axis of length ", extent_, circumstance);
-    __atomic_store_n(&state_, clear, __ATOMIC_RELEASE);
-    throw index_error(text);
-  }
-
-  int state_ = clear;
-  bool is_unsigned_ = false;
-  const char* call_ = nullptr;
-  std::int64_t index_ = 0;
-  std::int64_t extent_ = 0;
-};
 
 /// The one record that all graphs report to.
 class deferred_faults {
