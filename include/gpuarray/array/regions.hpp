@@ -45,9 +45,14 @@ region stored(const char* call, const E& e) {
   return stored_as<value_t<E>>(call, e);
 }
 
+/// For an array it compiles no kernel, so a .cpp file of a CUDA build may ask.
 template <operand E>
 region contiguous(const char* call, const E& e) {
-  return packed<value_t<E>>(call, stored(call, e));
+  if constexpr (view<E>) {
+    return packed<value_t<E>>(call, region_of(e));
+  } else {
+    return stored(call, e);
+  }
 }
 
 /// Another shape for contiguous elements.

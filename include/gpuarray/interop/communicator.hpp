@@ -4,7 +4,7 @@
 #include <memory>
 #include <type_traits>
 
-#include <gpuarray/array/creation.hpp>
+#include <gpuarray/array/regions.hpp>
 #include <gpuarray/expr/map.hpp>
 #include <gpuarray/interop/agreement.hpp>
 #include <gpuarray/interop/mpi_transport.hpp>
@@ -134,7 +134,7 @@ class communicator {
     dims shape = size();
     for (const std::int64_t extent : e.shape()) shape.push_back(extent);
     auto all = empty<detail::value_t<E>>(shape);
-    if (all.size() > 0) transport_->all_gather(region_of(all), contiguous(e));
+    if (all.size() > 0) transport_->all_gather(region_of(all), detail::contiguous("all_gather", e));
     return all;
   }
 
@@ -147,7 +147,7 @@ class communicator {
     detail::check_rank("send_receive", to, size(), true);
     detail::check_rank("send_receive", from, size(), true);
     const detail::region nothing = detail::no_elements<bool>();
-    detail::region out = to == no_rank ? nothing : contiguous(sent);
+    detail::region out = to == no_rank ? nothing : detail::contiguous("send_receive", sent);
     if (from == no_rank) return transport_->send_receive(out, to, nothing, from);
     if (may_overlap(out, region_of(received))) out = region_of(sent.eval());
     through_dense(received, false, [&](const detail::region& dense) {
@@ -164,12 +164,6 @@ class communicator {
   void agree(const detail::intention& mine) const {
     detail::forbid_recording(mine.call.text, "involves other ranks");
     if (checks_) detail::check_agreement(group_->gather(mine.call.text, mine));
-  }
-
-  template <class E>
-  static detail::region contiguous(const E& e) {
-    const auto view = detail::view_of(e);
-    return view.is_contiguous() ? region_of(view) : region_of(view.eval());
   }
 
   /// Lets `write` fill `target`, by way of a dense stand-in if need be.

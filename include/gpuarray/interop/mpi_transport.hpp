@@ -54,7 +54,7 @@ class mpi_transport final : public transport {
     for_each_chunk(longer, 2, [&](std::byte* host, std::int64_t at, int bytes) {
       const region out = part(sent, at, bytes);
       const region in = part(received, at, bytes);
-      const auto count = [](const region& chunk) { return static_cast<int>(chunk.size()); };
+      const auto count = [](const region& chunk) { return static_cast<int>(chunk.nbytes()); };
       download("send_receive", host, out);
       check_mpi(MPI_Sendrecv(host, count(out), MPI_BYTE, count(out) > 0 ? to : MPI_PROC_NULL, 0,
                              host + bytes, count(in), MPI_BYTE,
@@ -67,10 +67,9 @@ class mpi_transport final : public transport {
  private:
   [[nodiscard]] MPI_Comm comm() const { return group_.native(); }
 
-  /// What there is of the `bytes` bytes from `at` on.
+  /// Chunks are multiples of eight bytes, and so of any element.
   static region part(const region& of, std::int64_t at, std::int64_t bytes) {
-    const std::int64_t count = std::clamp<std::int64_t>(of.nbytes() - at, 0, bytes);
-    return {{{count, 1, at}, of.data(), 1}, of.memory};
+    return flat_part(of, at / of.itemsize, bytes / of.itemsize);
   }
 
   /// Calls `visit(host, at, bytes)`, with room at `host` for `copies` times `bytes`.

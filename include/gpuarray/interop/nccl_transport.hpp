@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <string>
+#include <utility>
 
 #include <gpuarray/interop/mpi_group.hpp>
 #include <gpuarray/interop/transport.hpp>

@@ -14,11 +14,6 @@ namespace GPUARRAY_NAMESPACE::detail {
 template <class T>
 inline constexpr std::int64_t file_chunk = tuning::staging_slot_bytes / sizeof(T);
 
-/// Of a contiguous region.
-inline region flat_part(const region& elements, std::int64_t first, std::int64_t count) {
-  return elements.with({.shape = count, .strides = 1, .offset = elements.offset + first});
-}
-
 /// Calls `fill(first, std::span<T>)` for each chunk, from several threads and in any order.
 template <class T, class Fill>
 device_array<T> upload_in_parallel(const dims& shape, Fill fill) {

@@ -1,16 +1,14 @@
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <type_traits>
 
-#include <gpuarray/core.hpp>
+#include <gpuarray/array/regions.hpp>
 #include <gpuarray/io/byte_sink.hpp>
 #include <gpuarray/io/npy.hpp>
-#include <gpuarray/io/upload_chunks.hpp>
 
 // From an operand to the bytes of a .npy file.
 namespace GPUARRAY_NAMESPACE::detail {
@@ -34,12 +32,8 @@ class npy_content {
     forbid_recording(call);
     if constexpr (std::is_same_v<value_t<E>, bfloat16>) {
       throw io_error("NumPy has no bfloat16: save astype<float>(), which is exact");
-    } else if constexpr (!in_memory<E>) {
-      elements_ = region_of(e.eval());
-    } else if constexpr (view<E>) {
-      elements_ = e.is_contiguous() ? region_of(e) : region_of(e.eval());
     } else {
-      elements_ = region_of(e);  // With no kernel, so a .cpp file of a CUDA build may save arrays.
+      elements_ = contiguous(call, e);
     }
   }
 
@@ -48,7 +42,7 @@ class npy_content {
     const std::int64_t chunk = tuning::staging_slot_bytes / type_.size;
     const pinned_slot slot(tuning::staging_slot_bytes);
     for (std::int64_t first = 0, size = elements_.size(); first < size; first += chunk) {
-      const region part = flat_part(elements_, first, std::min(size - first, chunk));
+      const region part = flat_part(elements_, first, chunk);
       download(call_, slot.data(), part);
       sink.write({slot.data(), static_cast<std::size_t>(part.nbytes())});
     }

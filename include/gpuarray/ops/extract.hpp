@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <type_traits>
 
@@ -28,8 +27,7 @@ class selection {
     const region flags = flags_of(call, mask);
     const std::int64_t most = settings().piece_limit / 2;
     for (std::int64_t start = 0; start < mask.size(); start += most) {
-      const region part =
-          stretch_of(as_shape(flags, mask.size()), 0, start, std::min(most, mask.size() - start));
+      const region part = flat_part(flags, start, most);
       const std::int64_t kept = count_in<Mask>(part);
       if (kept > 0) pieces_.push_back({part, start, total_, kept});
       total_ += kept;
@@ -79,7 +77,7 @@ class selection {
     const device_view<const dependent_t<std::uint64_t, Mask>> body(
         region{{layout::row_major(words), flags.data(), 8}, flags.memory});
     const device_view<const dependent_t<bool, Mask>> rest(
-        stretch_of(flags, 0, 8 * words, flags.size() - 8 * words));
+        flat_part(flags, 8 * words, flags.size()));
     return (words > 0 ? gpuarray::sum(gpuarray::map(add_bytes{}, body)).item() : 0) +
            (rest.size() > 0 ? gpuarray::count_nonzero(rest).item() : 0);
   }

@@ -82,6 +82,12 @@ struct region : footprint {
   [[nodiscard]] region with(const layout& other) const { return {{other, base, itemsize}, memory}; }
 };
 
+/// What a contiguous region has of the `count` elements from number `first` on.
+inline region flat_part(const region& elements, std::int64_t first, std::int64_t count) {
+  const std::int64_t left = first < elements.size() ? elements.size() - first : 0;
+  return elements.with({count < left ? count : left, 1, elements.offset + first});
+}
+
 inline region whole(const std::shared_ptr<storage>& memory) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   auto* const first = reinterpret_cast<std::byte*>(memory->extent.begin);
