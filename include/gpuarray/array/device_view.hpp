@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <gpuarray/array/device_array.hpp>
+#include <gpuarray/runtime/strided_transfer.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
@@ -87,23 +88,34 @@ class device_view : public detail::handle<std::remove_const_t<T>>,
   /// The first element, which need not be the lowest in memory.
   [[nodiscard]] T* data() const { return reinterpret_cast<T*>(this->elements_.data()); }
 
-  /// In row-major order. The sizes must agree, and the range is free to use on return.
+  /// In row-major order. The sizes must agree, and the range is free to use on return. In a .cpp
+  /// file of a CUDA build, each run of neighbouring elements takes a copy of its own.
   template <detail::host_range Range>
-  void copy_from(const Range& range) const {
+  GPUARRAY_KERNELS_OPTIONAL void copy_from(const Range& range) const {
     detail::check_writable<!read_only>();
     detail::check_same_size("copy_from", range, this->shape());
-    if (this->is_contiguous())
-      return detail::upload_range<value>("copy_from", this->elements_, range);
-    device_array<value> dense(detail::uninitialized{"copy_from"}, this->shape());
-    dense.copy_from(range);
-    assign(dense);
+    if (this->is_contiguous()) {
+      detail::upload_range<value>("copy_from", this->elements_, range);
+    } else if constexpr (GPUARRAY_HAS_KERNELS) {
+      device_array<value> dense(detail::uninitialized{"copy_from"}, this->shape());
+      dense.copy_from(range);
+      assign(dense);
+    } else {
+      detail::check_target("copy_from", this->elements_);
+      detail::upload_range<value>("copy_from", this->elements_, range, detail::upload_strided);
+    }
   }
 
   template <detail::host_range Range>
-  void copy_to(Range&& range) const {
+  GPUARRAY_KERNELS_OPTIONAL void copy_to(Range&& range) const {
     detail::check_same_size("copy_to", range, this->shape());
-    if (!this->is_contiguous()) return this->eval().copy_to(range);
-    detail::download_range<value>("copy_to", range, this->elements_);
+    if (this->is_contiguous()) {
+      detail::download_range<value>("copy_to", range, this->elements_);
+    } else if constexpr (GPUARRAY_HAS_KERNELS) {
+      this->eval().copy_to(range);
+    } else {
+      detail::download_range<value>("copy_to", range, this->elements_, detail::download_strided);
+    }
   }
 
  private:

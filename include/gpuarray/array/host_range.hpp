@@ -8,7 +8,7 @@
 
 #include <gpuarray/expr/assign.hpp>
 
-// Moves values between host containers and contiguous regions.
+// Moves values between host containers and regions, which by default must be contiguous.
 namespace GPUARRAY_NAMESPACE::detail {
 
 template <class Range>
@@ -38,24 +38,26 @@ void check_same_size(const char* call, const Range& range, const dims& shape) {
 }
 
 template <class T, host_range Range>
-void upload_range(const char* call, const region& to, const Range& range) {
+void upload_range(const char* call, const region& to, const Range& range,
+                  decltype(&upload) send = upload) {
   if constexpr (contiguous_of<const Range, T>) {
-    upload(call, to, std::data(range));
+    send(call, to, std::data(range));
   } else if constexpr (check_assignable<range_value_t<const Range>, T>()) {
     const std::unique_ptr<T[]> buffer(new T[std::size(range)]);
     T* next = buffer.get();
     for (const range_value_t<const Range> value : range) *next++ = convert<T>(value);
-    upload(call, to, buffer.get());
+    send(call, to, buffer.get());
   }
 }
 
 template <class T, host_range Range>
-void download_range(const char* call, Range& range, const region& from) {
+void download_range(const char* call, Range& range, const region& from,
+                    decltype(&download) fetch = download) {
   if constexpr (contiguous_of<Range, T>) {
-    download(call, std::data(range), from);
+    fetch(call, std::data(range), from);
   } else if constexpr (check_assignable<T, range_value_t<Range>>()) {
     const std::unique_ptr<T[]> buffer(new T[std::size(range)]);
-    download(call, buffer.get(), from);
+    fetch(call, buffer.get(), from);
     const T* next = buffer.get();
     for (auto&& value : range) value = convert<range_value_t<Range>>(*next++);
   }

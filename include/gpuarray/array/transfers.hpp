@@ -28,7 +28,7 @@ auto read_item(const E& e) {
 }
 
 template <class E>
-auto read_all(const E& e) {
+GPUARRAY_KERNELS_OPTIONAL auto read_all(const E& e) {
   forbid_recording("to_host");
   if constexpr (in_memory<E>) {
     std::vector<value_t<E>> values(e.size());

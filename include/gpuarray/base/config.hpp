@@ -34,6 +34,16 @@ inline namespace on_cpu __attribute__((abi_tag("cpu"))) {}
 #define GPUARRAY_DEVICE __attribute__((always_inline)) inline
 #endif
 
+// A .cpp file of a CUDA build moves strided views without kernels. The functions that choose are
+// tagged there, so that the linker cannot hand a .cu file the slower body.
+#if defined(GPUARRAY_BACKEND_CUDA) && !defined(__CUDACC__)
+#define GPUARRAY_HAS_KERNELS false
+#define GPUARRAY_KERNELS_OPTIONAL __attribute__((abi_tag("without_kernels")))
+#else
+#define GPUARRAY_HAS_KERNELS true
+#define GPUARRAY_KERNELS_OPTIONAL
+#endif
+
 // One instance for the process, also among shared libraries that hide their symbols.
 #define GPUARRAY_SHARED __attribute__((visibility("default")))
 

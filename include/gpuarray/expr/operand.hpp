@@ -77,7 +77,7 @@ auto make_cast(const E& e);
 template <class E>
 auto read_item(const E& e);
 template <class E>
-auto read_all(const E& e);
+GPUARRAY_KERNELS_OPTIONAL auto read_all(const E& e);
 template <class E>
 auto make_reshaped(const char* call, E& e, const dims& shape);
 
@@ -112,7 +112,7 @@ class operand_base : public operand_tag {
   explicit operator bool() const = delete;
 
   /// A flat, row-major std::vector. It waits for the device.
-  [[nodiscard]] auto to_host() const { return detail::read_all(self()); }
+  [[nodiscard]] GPUARRAY_KERNELS_OPTIONAL auto to_host() const { return detail::read_all(self()); }
 
   /// A view by Python's rules, from integers, `slice`, `_`, `newaxis` and `ellipsis`.
   template <std::convertible_to<subscript>... Subscripts>
@@ -172,7 +172,7 @@ auto astype(const E& e) {
 }
 
 template <operand E>
-auto to_host(const E& e) {
+GPUARRAY_KERNELS_OPTIONAL auto to_host(const E& e) {
   return e.to_host();
 }
 
