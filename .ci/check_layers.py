@@ -1,4 +1,5 @@
-"""Checks that each header includes only its own layer and those before it."""
+"""Checks that each header includes only its own layer and those before it, and that only the back
+ends and interop know CUDA."""
 
 import re
 import sys
@@ -7,31 +8,70 @@ from pathlib import Path
 
 LIBRARY = Path(__file__).resolve().parent.parent / "include" / "gpuarray"
 LAYERS = ["base", "backend", "runtime", "expr", "array", "ops", "core.hpp", "io", "interop"]
-MAY_KNOW_CUDA = {"base", "backend", "interop"}
+UMBRELLAS = {"dlpack.hpp", "distributed.hpp"}
+KNOW_CUDA = ("backend/", "interop/", "base/config.hpp", "base/half.hpp")
+OTHER_BACK_END = {"backend/cpu/": "backend/cuda/", "backend/cuda/": "backend/cpu/"}
+
+CUDA_HEADER = re.compile(r"cu(da|blas|b/)|nv|nccl|thrust/")
+CUDA_CODE = re.compile(
+    r"\b(cu(da|blas)?[A-Z]\w*|cub::|thrust::|__(global|device|CUDACC|CUDA_ARCH|NVCC)__"
+    r"|GPUARRAY_BACKEND_\w+)|<<<"
+)
+COMMENT = re.compile(r"//.*|/\*[\s\S]*?\*/")
+INCLUDE = re.compile(r'#\s*include\s*([<"].*[>"])')
+
+# One breach of each rule, to show that the check still finds it.
+BREACHES = [
+    ("extras/a.hpp", ""),
+    ("base/a.hpp", "#include <gpuarray/runtime/storage.hpp>"),
+    ("expr/a.hpp", "#  include <gpuarray/array/creation.hpp>"),
+    ("expr/a.hpp", "#include <gpuarray/base/../ops/take.hpp>"),
+    ("expr/a.hpp", '#include "take.hpp"'),
+    ("ops/a.hpp", "#include <gpuarray.hpp>"),
+    ("core.hpp", "#include <gpuarray/io/load.hpp>"),
+    ("backend/cpu/a.hpp", "#include <gpuarray/backend/cuda/check.hpp>"),
+    ("runtime/a.hpp", "#include <gpuarray/backend/cpu/stream.hpp>"),
+    ("runtime/a.hpp", "#include <cuda_runtime.h>"),
+    ("runtime/a.hpp", "cudaFree(data);"),
+    ("base/a.hpp", "#ifdef GPUARRAY_BACKEND_CUDA"),
+    ("array/a.hpp", "#ifdef __CUDACC__"),
+]
 
 
-def faults(header: Path) -> Iterator[str]:
-    layer = header.relative_to(LIBRARY).parts[0]
-    if layer not in LAYERS:
-        yield f"{layer} is not a layer"
+def may_include(header: str, included: str) -> bool:
+    if included.startswith('"') or ".." in included or included == "<gpuarray.hpp>":
+        return False
+    if not included.startswith("<gpuarray/"):
+        return header.startswith(KNOW_CUDA) or not CUDA_HEADER.match(included[1:])
+    target = included.removeprefix("<gpuarray/").removesuffix(">")
+    if target.split("/")[0] not in LAYERS[: LAYERS.index(header.split("/")[0]) + 1]:
+        return False
+    if not header.startswith(KNOW_CUDA):
+        return not target.startswith(tuple(OTHER_BACK_END))
+    return not any(header.startswith(a) and target.startswith(b) for a, b in OTHER_BACK_END.items())
+
+
+def faults(header: str, text: str) -> Iterator[str]:
+    if header.split("/")[0] not in LAYERS:
+        yield "it is in no layer"
         return
-    code = re.sub(r"//.*", "", header.read_text())
-    for included in re.findall(r'#include [<"](.*)[>"]', code):
-        top, _, rest = included.partition("/")
-        if top == "gpuarray":
-            if rest.split("/")[0] not in LAYERS[: LAYERS.index(layer) + 1]:
-                yield f"{layer} may not include {included}"
-        elif top in {"gpuarray.hpp", ".."}:
-            yield f"{layer} may not include {included}"
-        elif layer not in {"backend", "interop"} and re.match(r"cu[a-z]|nv|thrust", top):
-            yield f"only backend and interop may include {included}"
-    if layer not in MAY_KNOW_CUDA and re.search(r"#\s*(el)?if.*GPUARRAY_BACKEND", code):
-        yield f"{layer} may not ask which back end is in use"
+    code = COMMENT.sub("", text)
+    for included in INCLUDE.findall(code):
+        if not may_include(header, included):
+            yield f"it may not include {included}"
+    if not header.startswith(KNOW_CUDA) and (word := CUDA_CODE.search(code)):
+        yield f"only backend and interop may name {word[0]}"
 
 
 def main() -> int:
-    headers = sorted(LIBRARY.glob("*/**/*.*"))
-    found = [f"{header}: {fault}" for header in headers for fault in faults(header)]
+    headers = {str(path.relative_to(LIBRARY)): path for path in sorted(LIBRARY.rglob("*.*"))}
+    found = [
+        f"{path}: {fault}"
+        for header, path in headers.items()
+        if header not in UMBRELLAS
+        for fault in faults(header, path.read_text())
+    ]
+    found += [f"the check misses {breach}" for breach in BREACHES if not any(faults(*breach))]
     print(*found, f"{len(headers)} headers, {len(found)} faults", sep="\n")
     return 1 if found or not headers else 0
 
