@@ -9,8 +9,11 @@
 
 namespace GPUARRAY_NAMESPACE::detail {
 
-/// A vector that allocates only beyond `Local` elements, which must move without throwing. Each
-/// instance of std::vector would cost every file that includes us a tenth of a second in nvcc.
+// T may be a pointer.
+// NOLINTBEGIN(bugprone-multi-level-implicit-pointer-conversion, bugprone-sizeof-expression)
+
+/// A vector that allocates only beyond `Local` elements, which must move without throwing. Unlike
+/// std::vector it is quick to instantiate, which nvcc does three times for every file.
 template <class T, std::size_t Local = 4>
 class small_vector {
  public:
@@ -98,5 +101,7 @@ class small_vector {
   std::size_t size_ = 0;
   std::size_t capacity_ = Local;
 };
+
+// NOLINTEND(bugprone-multi-level-implicit-pointer-conversion, bugprone-sizeof-expression)
 
 }  // namespace GPUARRAY_NAMESPACE::detail

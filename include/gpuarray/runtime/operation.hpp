@@ -57,7 +57,7 @@ class operation {
       for (const auto& [elements, writes] : uses_) {
         elements->memory->uses.note(lane_, elements->range(), writes);
       }
-      if (traced_) stop_tracing();
+      if (traced_) stop_tracing(*traced_);
     });
   }
 
@@ -80,9 +80,9 @@ class operation {
     traced_ = traced_start{shape, backend::event(lane_.stream(), true)};
   }
 
-  [[gnu::cold]] void stop_tracing() {
-    this_thread().tracer->steps.push_back({name_, traced_->shape, bytes_moved(), launches_,
-                                           std::move(traced_->time),
+  [[gnu::cold]] void stop_tracing(traced_start& start) {
+    this_thread().tracer->steps.push_back({name_, start.shape, bytes_moved(), launches_,
+                                           std::move(start.time),
                                            backend::event(lane_.stream(), true)});
   }
 
