@@ -13,6 +13,8 @@
 //   pure                        whether it may run on padding, which a user's functor may not
 //   at<First>(values)           the result, if its inputs start at `values.get<First>()`
 //   visit_reductions<First>(f)  calls `f(reduction, input_number<its First>)`, innermost first
+//
+// If `values` has a `shortcut<First>(call)` for some call in the formula, that gives its result.
 namespace GPUARRAY_NAMESPACE::detail {
 
 /// An input with no memory behind it: its value is the offset at which it would be read.
@@ -77,7 +79,11 @@ struct indexed_call<Function, std::index_sequence<I...>, Arguments...> {
 
   template <int First, class Values>
   GPUARRAY_DEVICE auto at(const Values& values) const {
-    return function(detail::get<I>(arguments).template at<First + inputs_before<I>>(values)...);
+    if constexpr (requires { values.template shortcut<First>(*this); }) {
+      return values.template shortcut<First>(*this);
+    } else {
+      return function(detail::get<I>(arguments).template at<First + inputs_before<I>>(values)...);
+    }
   }
 
   template <int First, class Visit>
@@ -91,6 +97,10 @@ struct indexed_call<Function, std::index_sequence<I...>, Arguments...> {
 
 template <class Function, class... Arguments>
 using call = indexed_call<Function, std::index_sequence_for<Arguments...>, Arguments...>;
+
+/// Lets a back end recognise `/` among the functions of a formula.
+template <class Function>
+inline constexpr bool is_float_division = false;
 
 /// The function at the root of an assignment: one value for each output.
 template <class... Outputs>

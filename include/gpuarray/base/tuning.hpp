@@ -10,21 +10,28 @@ namespace GPUARRAY_NAMESPACE::detail::tuning {
 /// The widest load that a thread can issue.
 inline constexpr int pack_bytes = 16;
 
+/// Beyond this many inputs a thread has enough loads in flight and runs short of registers: with
+/// two packs, adam in half takes 2015 against 1252.
+inline constexpr int few_inputs = 6;
+
 /// 128 threads measure the same. With one pack normalize_u8 has too few bytes in flight: 475
-/// against 458. Beyond twelve inputs one pack already has enough, and two would cost registers.
+/// against 458.
 inline constexpr int row_threads = 256;
 inline constexpr int row_packs = 2;
-inline constexpr int row_inputs_for_one_pack = 12;
 /// Packs cut from rows this short are part padding. Running them down the columns instead takes a
 /// softmax over axis 0 of ten columns from 1815 to 1650, and costs center_xyz 1%.
 inline constexpr int row_short_cols = 32;
+/// Stacking a block's packs lets the L1 cache serve a stencil's rows: in half it takes 414, against
+/// 486. It would cost bias_row 3%, so it is for operands within a few rows of each other.
+inline constexpr int row_stack_reach = 4;
+inline constexpr int row_stack_least_rows = 64;
 
-/// With 4, 8, 16 and 32 patches across a block, add_transposed takes 1131, 1106, 1083 and 1089, and
-/// nhwc_to_nchw 758, 757, 758 and 741.
-inline constexpr int patch_threads = 256;
+/// With 256 threads, unaligned nhwc_to_nchw takes 920 against 830. With 32 patches across a block,
+/// add_transposed takes 1076 against 1054.
+inline constexpr int patch_threads = 512;
 inline constexpr int patch_side = 4;
-inline constexpr int patch_lanes_across = 32;
-/// Not tuned: a quarter of what a block covers.
+inline constexpr int patch_lanes_across = 16;
+/// Not tuned: two warps' worth.
 inline constexpr int patch_min_plane = 1024;
 
 inline constexpr int reduce_threads = 256;
@@ -42,15 +49,22 @@ inline constexpr int reduce_block_elements = 16384;
 /// Not tuned: the longest reduction that a thread runs by itself inside another.
 inline constexpr int nested_max_extent = 32;
 
-/// A team holds rows of up to 1024 x 16 elements. Blocks of at least 256 threads measure the same.
+/// A team holds rows of up to 512 x 32 elements. With 16 a thread, merging and index arithmetic
+/// take softmax in half from 416 to 463, and double spills; 64 leave too few warps. Blocks of at
+/// least 256 threads measure the same.
 inline constexpr int fused_min_threads = 128;
-inline constexpr int fused_max_threads = 1024;
-inline constexpr int fused_thread_elements = 16;
-/// For rows along a slow axis: softmax over axis 0 of 64 rows takes 773, against 2209 unfused.
-inline constexpr int fused_max_strided_team = 16;
-/// With 4, 8 and 16 elements a thread, softmax over rows of 16 takes 1156, 900 and 954.
-inline constexpr int fused_short_row = 16;
-inline constexpr int fused_short_row_elements = 8;
+inline constexpr int fused_max_threads = 512;
+inline constexpr int fused_thread_elements = 32;
+/// For rows along a slow axis: softmax over axis 0 of 64 rows takes 738, and twice a copy unfused.
+inline constexpr int fused_max_strided_team = 8;
+/// Short rows still get a few threads: softmax over rows of 16 takes 763 with two and 951 with one,
+/// and over rows of 64 takes 710 with four and 788 with eight.
+inline constexpr int fused_least_thread_elements = 8;
+inline constexpr int fused_neighbours = 4;
+
+/// Waiting for each prefetch takes managed_round_trip from 745 to 476. The limit is not tuned:
+/// moving that much takes about as long as the hand-over that it saves.
+inline constexpr int waited_prefetch_bytes = 2 << 20;
 
 inline constexpr int staging_threads = 8;
 inline constexpr int staging_slot_bytes = 2 << 20;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <gpuarray/backend/backend.hpp>
 #include <gpuarray/base/promotion.hpp>
 
 // Arithmetic on single values, where NumPy's differs from that of C++ or C++ leaves it undefined.
@@ -80,16 +81,7 @@ GPUARRAY_DEVICE bool equal(A a, B b) {
   }
 }
 
-/// NaN wins.
-template <class T>
-GPUARRAY_DEVICE T maximum(T a, T b) {
-  return a >= b || is_nan(a) ? a : b;
-}
-
-template <class T>
-GPUARRAY_DEVICE T minimum(T a, T b) {
-  return a <= b || is_nan(a) ? a : b;
-}
+using backend::maximum, backend::minimum;
 
 template <class T>
 struct division {

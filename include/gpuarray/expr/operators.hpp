@@ -36,4 +36,10 @@ GPUARRAY_ELEMENTWISE_2(left_shift, operator<<, shifting, arithmetic::shift_left(
 GPUARRAY_ELEMENTWISE_2(right_shift, operator>>, shifting, arithmetic::shift_right(x, y))
 // clang-format on
 
+namespace detail {
+template <class T>
+inline constexpr bool is_float_division<typed<op::divide, T, T, T>> =
+    std::is_same_v<compute_t<T>, float>;
+}  // namespace detail
+
 }  // namespace GPUARRAY_NAMESPACE

@@ -13,6 +13,7 @@ inline void hand_to_host(const region& elements) {
   storage& memory = *elements.memory;
   if (memory.kind == memory_kind::managed && !memory.on_host.exchange(true)) {
     const operation work("host", elements.shape, {writing(elements)}, engine::copy);
+    backend::synchronize(work.queue().stream);  // a prefetch starts sooner on an idle stream
     memory.prefetch(current_lane(), backend::host);
     wait_for(work.queue().stream);
   } else {

@@ -103,7 +103,7 @@ auto unrounded(const indexed_call<to_outputs<Outputs...>, Indices, Arguments...>
 }
 
 template <class Formula>
-Formula unrounded(const Formula& formula) {
+const Formula& unrounded(const Formula& formula) {
   return formula;
 }
 

@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <cstdint>
-#include <numbers>
 
 #include <gpuarray/base/element.hpp>
 
@@ -25,13 +24,11 @@ inline double exponential(double x) { return std::exp(x); }
 GPUARRAY_DEVICE float exponential(float x) {
   // x = n ln 2 + r. Adding `rounder` leaves the whole number n in the lowest bits.
   constexpr float rounder = 0x1.8p23F;
-  const std::uint32_t n = bit_cast<std::uint32_t>(x * std::numbers::log2e_v<float> + rounder) -
-                          bit_cast<std::uint32_t>(rounder);
+  const std::uint32_t n =
+      bit_cast<std::uint32_t>(x * 1.44269504F + rounder) - bit_cast<std::uint32_t>(rounder);
   const auto whole = static_cast<float>(static_cast<std::int32_t>(n));
   // The first part of ln 2 has so few digits that its product is exact.
-  constexpr float ln2_first = 355.F / 512;
-  constexpr auto ln2_rest = static_cast<float>(std::numbers::ln2 - ln2_first);
-  const float r = x - whole * ln2_first - whole * ln2_rest;
+  const float r = x - whole * 0.693359375F + whole * 2.12194440e-4F;
 
   const float r2 = r * r;
   const float even = 1.F / 2 + r2 * (1.F / 24 + r2 * (1.F / 720));
@@ -43,6 +40,17 @@ GPUARRAY_DEVICE float exponential(float x) {
   const float result = series * bit_cast<float>(exponents / 2 << 23) *
                        bit_cast<float>((exponents - exponents / 2) << 23);
   return blend(x > 89, highest<float>, blend(x < -104, 0.F, result));
+}
+
+/// NaN wins.
+template <class T>
+GPUARRAY_DEVICE T maximum(T a, T b) {
+  return a >= b || a != a ? a : b;  // NOLINT(misc-redundant-expression)
+}
+
+template <class T>
+GPUARRAY_DEVICE T minimum(T a, T b) {
+  return a <= b || a != a ? a : b;  // NOLINT(misc-redundant-expression)
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail::backend

@@ -8,6 +8,19 @@
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
+/// Whether two operands read the same rows, as those of a stencil do, and there are enough to
+/// stack.
+inline bool rereads_rows(const loop_nest& nest) {
+  if (nest.rank() < 2 || nest.extents[1] < tuning::row_stack_least_rows) return false;
+  for (const walk& a : nest.operands) {
+    const std::int64_t reach = tuning::row_stack_reach * magnitude(a.strides[1]) * a.itemsize;
+    for (const walk& b : nest.operands) {
+      if (a.origin < b.origin && b.origin - a.origin < reach) return true;
+    }
+  }
+  return false;
+}
+
 template <int N>
 row_arguments<N> describe_rows(const loop_nest& nest, int width) {
   access best[N];
@@ -26,6 +39,9 @@ row_arguments<N> describe_rows(const loop_nest& nest, int width) {
   arguments.short_row = make_divider(axis == 1 ? nest.extents[0] : 1);
   copy_strides(arguments.short_row_strides, nest, 0);
   fill_indexer(arguments.nest, nest, row, axis);
+  const bool stacks = axis == 0 && row.gap() == warp_size && rereads_rows(nest);
+  arguments.pitch = stacks ? packs_in(row) : warp_size;
+  arguments.blocks_across = make_divider(arguments.pitch / warp_size);
   return arguments;
 }
 
@@ -34,13 +50,15 @@ void run_elementwise(const queue& on, const Formula& formula, const loop_nest& n
   const auto arguments =
       describe_rows<operand_count<Formula, Outputs...>>(nest, pack_width<Formula, Outputs...>);
   const std::int64_t packs = std::int64_t{arguments.nest.packs} * arguments.short_row.divisor;
-  const auto blocks = ceil_div(packs, row_packs<Formula> * tuning::row_threads);
+  const std::int64_t across = arguments.blocks_across.divisor;
+  const auto blocks = across * ceil_div(packs, across * row_packs<Formula> * tuning::row_threads);
   launch(on, row_kernel<Formula, Outputs...>, static_cast<unsigned>(blocks), tuning::row_threads,
          arguments, formula);
 }
 
 template <int N>
-patch_arguments<N> describe_patches(const loop_nest& nest, int outputs, int side) {
+patch_arguments<N> describe_patches(const loop_nest& nest, int outputs, int side,
+                                    int most_threads) {
   patch_arguments<N> arguments{};
   access best[N];
   bool spread[2] = {};
@@ -51,14 +69,15 @@ patch_arguments<N> describe_patches(const loop_nest& nest, int outputs, int side
     spread[axis] = spread[axis] || best[k] == access::elements;
   }
 
-  // A block keeps its usual proportions unless one axis is too short for them.
-  constexpr int threads = tuning::patch_threads;
-  const int lanes_wanted_down =
-      1 << shift_to_cover(ceil_div(nest.extents[1], side), threads / tuning::patch_lanes_across);
-  arguments.lanes_shift =
-      shift_to_cover(ceil_div(nest.extents[0], side), threads / lanes_wanted_down);
-  const int lanes_across = 1 << arguments.lanes_shift;
-  const int lanes_down = threads / lanes_across;
+  // A block keeps its usual proportions unless an axis is too short for them.
+  const std::int64_t patches_across = ceil_div(nest.extents[0], side);
+  const std::int64_t patches_down = ceil_div(nest.extents[1], side);
+  const int usual_across = spread[0] ? warp_size : tuning::patch_lanes_across;
+  const int usual_down = 1 << shift_to_cover(patches_down, most_threads / usual_across);
+  arguments.across_shift = shift_to_cover(patches_across, most_threads / usual_down);
+  arguments.down_shift = shift_to_cover(patches_down, most_threads >> arguments.across_shift);
+  const int lanes_across = 1 << arguments.across_shift;
+  const int lanes_down = 1 << arguments.down_shift;
   const packing packings[2] = {make_packing(nest.extents[0], side, spread[0], lanes_across),
                                make_packing(nest.extents[1], side, spread[1], lanes_down)};
 
@@ -83,16 +102,20 @@ patch_arguments<N> describe_patches(const loop_nest& nest, int outputs, int side
 template <class... Outputs, class Formula>
 void run_transposed(const queue& on, const Formula& formula, const loop_nest& nest) {
   // With rows this short, neighbouring threads of the row kernel already read down the columns, and
-  // planes this small would leave most of a block idle.
+  // planes this small would make blocks too small.
   if (nest.extents[0] <= tuning::patch_side ||
       nest.extents[0] * nest.extents[1] < tuning::patch_min_plane) {
     return run_elementwise<Outputs...>(on, formula, nest);
   }
+  constexpr int side = patch_side<Formula, Outputs...>;
   const auto arguments = describe_patches<operand_count<Formula, Outputs...>>(
-      nest, sizeof...(Outputs), patch_side<Formula, Outputs...>);
+      nest, sizeof...(Outputs), side, patch_threads<Formula>);
+  const int threads = 1 << (arguments.across_shift + arguments.down_shift);
+  constexpr int patch_bytes = side * side * (tuning::pack_bytes / pack_width<Formula, Outputs...>);
   const unsigned blocks =
       arguments.blocks_across.divisor * arguments.blocks_down.divisor * arguments.planes.packs;
-  launch(on, patch_kernel<Formula, Outputs...>, blocks, tuning::patch_threads, arguments, formula);
+  launch(on, patch_kernel<Formula, Outputs...>, blocks, {threads, threads * patch_bytes}, arguments,
+         formula);
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail::backend

@@ -16,6 +16,45 @@ inline bool same_elements(const fused_rows_plan& plan, int a, int b) {
   return alike(plan.rows) && alike(plan.row);
 }
 
+template <class T>
+bool same_on_same_inputs(const input<T>& /*a*/, const input<T>& /*b*/) {
+  return true;
+}
+
+template <class T>
+bool same_on_same_inputs(const constant<T>& a, const constant<T>& b) {
+  return bit_cast<unsigned_of<sizeof(T)>>(a.value) == bit_cast<unsigned_of<sizeof(T)>>(b.value);
+}
+
+template <class Reducer, class Operand>
+bool same_on_same_inputs(const reduced<Reducer, Operand>& a, const reduced<Reducer, Operand>& b) {
+  return a.number == b.number;
+}
+
+template <class Function, std::size_t... I, class... Arguments>
+bool same_on_same_inputs(const indexed_call<Function, std::index_sequence<I...>, Arguments...>& a,
+                         const indexed_call<Function, std::index_sequence<I...>, Arguments...>& b) {
+  const bool has_state = sizeof(Function) > 1;
+  return !has_state && (same_on_same_inputs(get<I>(a.arguments), get<I>(b.arguments)) && ...);
+}
+
+/// Whether the values that the kernel keeps for a formula's twin will be that twin's.
+template <class Formula>
+bool is_true_twin(const Formula& formula, const fused_rows_plan& plan, int outputs) {
+  if constexpr (std::is_void_v<twinned_t<Formula>>) {
+    return false;
+  } else {
+    using twin_type = typename twinned_t<Formula>::operand_type;
+    const auto source = find_part<twinned_t<Formula>>(formula);
+    const auto twin = find_part<twin_type>(formula);
+    bool same = !source.part.repeats && same_on_same_inputs(source.part.operand, twin.part);
+    for (int k = outputs; k < outputs + twin_type::inputs::size; ++k) {
+      same = same && same_elements(plan, k + source.first_input, k + twin.first_input);
+    }
+    return same;
+  }
+}
+
 /// Among the inputs that `can_hold` allows, the one that saves the most loads by being held.
 template <int N>
 int choose_held(const fused_rows_plan& plan, const bool (&can_hold)[N]) {
@@ -35,6 +74,14 @@ int choose_held(const fused_rows_plan& plan, const bool (&can_hold)[N]) {
     }
   }
   return best;
+}
+
+/// The smallest team that holds a row, but enough neighbours for their loads to coalesce.
+inline int team_shift_for(std::int64_t cols, bool along_row) {
+  const int to_hold = shift_to_cover(ceil_div(cols, tuning::fused_thread_elements));
+  const int to_coalesce = shift_to_cover(ceil_div(cols, tuning::fused_least_thread_elements),
+                                         along_row ? tuning::fused_neighbours : 1);
+  return to_hold > to_coalesce ? to_hold : to_coalesce;
 }
 
 /// A block holds whole teams, and a warp's worth side by side if they interleave.
@@ -62,10 +109,7 @@ fused_rows_arguments<N> describe_fused_rows(fused_rows_plan plan, const bool (&c
     spread = spread || best[k] == access::elements;
   }
   const std::int64_t cols = plan.row.size();
-  const int elements = plan.along_row && cols <= tuning::fused_short_row
-                           ? tuning::fused_short_row_elements
-                           : tuning::fused_thread_elements;
-  const int size_shift = shift_to_cover(ceil_div(cols, elements));
+  const int size_shift = team_shift_for(cols, plan.along_row);
   const int members = 1 << size_shift;
   const int threads = threads_for(members, plan.along_row);
   arguments.teams = {size_shift, plan.along_row ? 0 : shift_to_cover(threads) - size_shift};
@@ -78,18 +122,22 @@ fused_rows_arguments<N> describe_fused_rows(fused_rows_plan plan, const bool (&c
         make_port(plan.row.operands[k], 0, best[k], arguments.row, plan.rows.operands[k].origin);
   }
   arguments.output_cols = static_cast<int>(plan.output_cols);
+  arguments.cols_between_packs = width * members;
+  arguments.count_between_packs = arguments.cols_between_packs / arguments.row.gap();
   copy_strides(arguments.col_strides, plan.row, 0);
+  copy_strides(arguments.pack_strides, plan.row, 0, arguments.cols_between_packs);
   fill_indexer(arguments.rows, plan.rows, make_packing(plan.rows.extents[0], 1));
   return arguments;
 }
 
 template <class... Outputs, class Formula>
 void run_fused_rows(const queue& on, const Formula& formula, const fused_rows_plan& plan) {
-  const auto arguments = [&]<class... Inputs>(type_list<Inputs...>) {
+  auto arguments = [&]<class... Inputs>(type_list<Inputs...>) {
     const bool can_hold[] = {std::is_void_v<Outputs>...,
                              std::is_same_v<loaded_t<Inputs>, held_t<Formula>>...};
     return describe_fused_rows(plan, can_hold, pack_width<Formula, Outputs...>);
   }(typename Formula::inputs{});
+  arguments.twin_is_true = is_true_twin(formula, plan, sizeof...(Outputs));
   const int members = arguments.teams.size();
   const int threads = threads_for(members, plan.along_row);
   const auto blocks = static_cast<unsigned>(ceil_div(plan.rows.size(), threads / members));

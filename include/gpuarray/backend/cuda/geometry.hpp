@@ -5,7 +5,7 @@
 
 #include <gpuarray/backend/cuda/kernels/grid.hpp>
 #include <gpuarray/backend/cuda/kernels/indexer.hpp>
-#include <gpuarray/backend/cuda/kernels/pack.hpp>
+#include <gpuarray/backend/cuda/kernels/port.hpp>
 #include <gpuarray/base/loop_nest.hpp>
 
 // Turns loop nests into what kernels take: packings, ports and indexers.
@@ -58,10 +58,11 @@ inline std::int64_t packs_in(const packing& row) {
 /// For packs of `operand` along `axis`. `moved` is what enclosing loops add to its origin.
 inline port make_port(const walk& operand, int axis, access best, const packing& row,
                       std::intptr_t moved = 0) {
-  const bool wide = best == access::wide && row.gap_shift == 0;
+  const std::int64_t step = operand.strides[axis] * row.gap();
+  const auto full_if = [&](bool possible) { return possible ? row.width : INT32_MAX; };
   // NOLINTNEXTLINE(performance-no-int-to-ptr): a position input has an offset for an address
-  return {reinterpret_cast<char*>(operand.origin + moved),
-          operand.strides[axis] * row.gap() * operand.itemsize, wide ? row.width : INT32_MAX};
+  return {reinterpret_cast<char*>(operand.origin + moved), step * operand.itemsize,
+          full_if(best == access::wide && row.gap_shift == 0), full_if(step == warp_size)};
 }
 
 template <class Offset, int N>

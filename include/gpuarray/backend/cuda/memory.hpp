@@ -6,6 +6,7 @@
 #include <gpuarray/backend/cuda/device.hpp>
 #include <gpuarray/backend/cuda/stream.hpp>
 #include <gpuarray/base/memory_kind.hpp>
+#include <gpuarray/base/tuning.hpp>
 
 // The allocating functions return null when memory runs out, and throw on any other failure.
 namespace GPUARRAY_NAMESPACE::detail::backend {
@@ -113,14 +114,19 @@ inline cudaMemLocation location_of(int place) {
 inline int location_of(int place) { return place; }
 #endif
 
-/// Moves managed memory to `place`: a device, or `host`.
+/// Moves managed memory to `place`: a device, or `host`. On an idle stream the driver does so at
+/// once, but on a busy one it has to wake a thread. So a small move on an idle stream leaves it
+/// idle.
 inline void prefetch(const queue& on, const void* data, std::int64_t bytes, int place) {
+  const bool stays_idle =
+      bytes <= tuning::waited_prefetch_bytes && cudaStreamQuery(on.stream) == cudaSuccess;
 #if CUDART_VERSION >= 13000
   const cudaError_t status = cudaMemPrefetchAsync(data, bytes, location_of(place), 0, on.stream);
 #else
   const cudaError_t status = cudaMemPrefetchAsync(data, bytes, location_of(place), on.stream);
 #endif
   check(status, "prefetching managed memory");
+  if (stays_idle) synchronize(on.stream);
 }
 
 inline void advise(const void* data, std::int64_t bytes, advice hint, int device) {

@@ -2,6 +2,7 @@
 
 #include <gpuarray/backend/cuda/kernels/rows.hpp>
 #include <gpuarray/backend/cuda/kernels/team.hpp>
+#include <gpuarray/backend/cuda/kernels/twin.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
@@ -21,11 +22,15 @@ template <int N>
 struct fused_rows_arguments {
   port ports[N + 1];
   bool is_held[N];
+  bool twin_is_true;
   team_layout teams;
   packing row;
   int output_cols;
   int shared_words;  // in each of two buffers
+  int cols_between_packs;
+  int count_between_packs;  // the same distance in steps of the gap
   std::uint32_t col_strides[N + 1];
+  std::uint32_t pack_strides[N + 1];
   indexer<N + 1> rows;
 };
 
@@ -33,32 +38,36 @@ struct fused_rows_arguments {
 template <class Held, int V, int N>
 class row_part {
  public:
-  static constexpr int packs = tuning::fused_thread_elements / V;
-
   GPUARRAY_DEVICE explicit row_part(const fused_rows_arguments<N>& arguments)
-      : arguments_(arguments), home_(arguments.rows.locate(arguments.teams.team())) {
-    home_.index = arguments.row.first_col(arguments.teams.member());
-    home_.move(home_.index, arguments.col_strides);
+      : arguments_(arguments), first_(arguments.rows.locate(arguments.teams.team())) {
+    first_.index = arguments.row.first_col(arguments.teams.member());
+    first_.move(first_.index, arguments.col_strides);
+    cut_to(arguments.row.cols);
   }
 
-  /// Pack p, in a row of `cols` elements.
-  GPUARRAY_DEVICE auto locate(int p, int cols) const {
-    const int count = home_.count > 0 ? arguments_.row.count_from(home_.index, cols) : 0;
-    const std::uint32_t distance = p * V << arguments_.teams.size_shift;
-    auto at = home_;
-    at.move(distance, arguments_.col_strides);
-    at.index += distance;
-    at.count = count - static_cast<int>(distance >> arguments_.row.gap_shift);
-    return at;
+  /// Leaves out all but the first `cols` elements of the row.
+  GPUARRAY_DEVICE void cut_to(int cols) {
+    first_.count = first_.count > 0 ? arguments_.row.count_from(first_.index, cols) : 0;
+  }
+
+  /// Calls `use(p, place)` for each pack that has elements.
+  template <class Use>
+  GPUARRAY_DEVICE void for_each_pack(const Use& use) const {
+#pragma unroll
+    for (int p = 0; p < packs; ++p) {
+      auto at = first_;
+      at.count -= p * arguments_.count_between_packs;
+      if (at.count <= 0) break;
+      at.index += p * arguments_.cols_between_packs;
+      at.move(p, arguments_.pack_strides);
+      use(p, at);
+    }
   }
 
   GPUARRAY_DEVICE void hold() {
-#pragma unroll
-    for (int p = 0; p < packs; ++p) {
-      const auto at = locate(p, arguments_.row.cols);
-      if (at.count <= 0) break;
+    for_each_pack([&](int p, const auto& at) {
       held_[p] = arguments_.ports[N].template load<Held, V>(at.offsets[N], at.count);
-    }
+    });
   }
 
   /// Pack p of each of `Inputs`, which are the operands from `First` on.
@@ -75,27 +84,31 @@ class row_part {
   }
 
   /// The state of a reduction over this part alone.
-  template <int First, class Reducer, class Operand>
-  GPUARRAY_DEVICE auto reduce(const Reducer& reducer, const Operand& operand) const {
-    auto state = reducer.start();
+  template <int FirstInput, int First, class Reduction, class Twin>
+  GPUARRAY_DEVICE auto reduce(const Reduction& reduction, Twin& twin) const {
+    using operand = typename Reduction::operand_type;
+    auto state = reduction.reducer.start();
+    for_each_pack([&](int p, const auto& at) {
+      const auto inputs = fetch<typename operand::inputs, FirstInput + First>(p, at);
 #pragma unroll
-    for (int p = 0; p < packs; ++p) {
-      favouring_full_packs<V>(locate(p, arguments_.row.cols), [&](const auto& at) {
-        const auto inputs = fetch<typename Operand::inputs, First>(p, at);
-#pragma unroll
-        for (int j = 0; j < V; ++j) {
-          if (j >= at.count) break;
-          state =
-              reducer.add(state, evaluate(operand, inputs, j), at.index + j * arguments_.row.gap());
-        }
-      });
-    }
+      for (int j = 0; j < V; ++j) {
+        const auto compute = [&] {
+          const auto value = evaluate(reduction.operand, inputs, j);
+          if constexpr (Twin::template wants<Reduction, First>) twin.keep(p, j, value);
+          return value;
+        };
+        add_if<operand::pure>(j == 0 || j < at.count, reduction.reducer, state, compute,
+                              at.index + j * arguments_.row.gap());
+      }
+    });
     return state;
   }
 
  private:
+  static constexpr int packs = tuning::fused_thread_elements / V;
+
   const fused_rows_arguments<N>& arguments_;
-  place<N + 1, std::uint32_t> home_;
+  place<N + 1, std::uint32_t> first_;
   pack<Held, V> held_[packs] = {};
 };
 
@@ -113,10 +126,10 @@ __global__ void __launch_bounds__(tuning::fused_max_threads) fused_rows_kernel(
   part.hold();
 
   Formula formula = unfilled;
+  twin_values<Formula, width> twin;
   int buffer = 0;
   compute_reductions(formula, [&](const auto& reduction, auto first) {
-    auto state = part.template reduce<first_input + decltype(first)::value>(reduction.reducer,
-                                                                            reduction.operand);
+    auto state = part.template reduce<first_input, decltype(first)::value>(reduction, twin);
     static_assert(sizeof(state) <= largest_state_bytes);
     // Taking turns between two buffers saves a barrier.
     buffer = arguments.shared_words - buffer;
@@ -124,13 +137,18 @@ __global__ void __launch_bounds__(tuning::fused_max_threads) fused_rows_kernel(
     return arguments.teams.merge(reduction.reducer, state, states);
   });
 
-#pragma unroll
-  for (int p = 0; p < part.packs; ++p) {
-    favouring_full_packs<width>(part.locate(p, arguments.output_cols), [&](const auto& at) {
-      const auto inputs = part.template fetch<typename Formula::inputs, first_input>(p, at);
-      store_results<width, Outputs...>(formula, inputs, arguments.ports, at);
-    });
+  part.cut_to(arguments.output_cols);
+  if constexpr (!std::is_void_v<twinned_t<Formula>>) {
+    if (!arguments.twin_is_true) {
+      part.for_each_pack([&](int p, const auto& at) {
+        twin.template compute<first_input>(formula, arguments.ports, p, at);
+      });
+    }
   }
+  part.for_each_pack([&](int p, const auto& at) {
+    const auto inputs = part.template fetch<typename Formula::inputs, first_input>(p, at);
+    store_results<width, Outputs...>(formula, inputs, arguments.ports, at, twin.known(p));
+  });
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail::backend

@@ -35,29 +35,20 @@ struct reduce_arguments {
   indexer<N, std::uint64_t> reduced;
 };
 
-/// Adds `value()` to a reducer's state if the element exists. Computing it regardless, where that
-/// is harmless, saves a branch for each element.
-template <bool Pure, class Reducer, class State, class Value>
-GPUARRAY_DEVICE void add_if(bool exists, const Reducer& reducer, State& state, const Value& value,
-                            std::uint32_t index) {
-  if (!(Pure && Reducer::pure) && !exists) return;
-  const State added = reducer.add(state, value(), index);
-  state = exists ? added : state;
-}
-
 /// Calls `use(p, j, value)` with the formula's value at each element of the packs at `at`.
-template <int V, int First, bool Cached = false, int Packs, class Formula, class Arguments,
-          class Place, class Use>
+template <int V, int First, source From = source::unknown, int Packs, class Formula,
+          class Arguments, class Place, class Use>
 GPUARRAY_DEVICE void for_each_value(const Formula& formula, const Arguments& arguments,
                                     const Place (&at)[Packs], const Use& use) {
   const auto load = [&](const Place& where) {
-    return load_packs<typename Formula::inputs, V, First, Cached>(arguments.ports, where);
+    return load_packs<typename Formula::inputs, V, First, From>(arguments.ports, where);
   };
   decltype(load(at[0])) inputs[Packs];
 #pragma unroll
   for (int p = 0; p < Packs; ++p) inputs[p] = load(at[p]);
 #pragma unroll
   for (int p = 0; p < Packs; ++p) {
+    if (p > 0 && at[p].count <= 0) break;
 #pragma unroll
     for (int j = 0; j < V; ++j) use(p, j, [&] { return evaluate(formula, inputs[p], j); });
   }
@@ -83,7 +74,8 @@ GPUARRAY_DEVICE void for_each_nested_value(Formula formula, const Arguments& arg
           states[p][j] = inner.reducer.add(states[p][j], value(), step);
         }
       };
-      for_each_value<V, 1 + decltype(first)::value, true>(inner.operand, arguments, inner_at, add);
+      for_each_value<V, 1 + decltype(first)::value, source::cache>(inner.operand, arguments,
+                                                                   inner_at, add);
 #pragma unroll
       for (Place& where : inner_at) where.move(1, arguments.nested_strides);
     }
@@ -101,11 +93,14 @@ GPUARRAY_DEVICE void deliver(const Arguments& arguments, const Reducer& reducer,
                              const Place& home) {
   __shared__ State shared[tuning::reduce_threads];
   const team_layout teams = arguments.teams;
+  const port& output = arguments.ports[0];
   if (arguments.along_reduced) {
 #pragma unroll
     for (int j = 1; j < V; ++j) states[0] = reducer.merge(states[0], states[j]);
+  } else if (teams.size() == 1 && arguments.partials == nullptr) {
+    const auto finish = [&](int j) { return convert<Output>(reducer.finish(states[j])); };
+    return output.store(home.offsets[0], home.count, make_pack<Output, V>(finish));
   }
-  const port& output = arguments.ports[0];
   const int results = arguments.along_reduced ? 1 : V;
 #pragma unroll 1
   for (int j = 0; j < results; ++j) {

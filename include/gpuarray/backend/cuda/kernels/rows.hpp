@@ -1,8 +1,8 @@
 #pragma once
 
+#include <gpuarray/backend/cuda/kernels/evaluate.hpp>
 #include <gpuarray/backend/cuda/kernels/grid.hpp>
 #include <gpuarray/backend/cuda/kernels/indexer.hpp>
-#include <gpuarray/backend/cuda/kernels/pack.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
@@ -10,12 +10,16 @@ template <class Formula, class... Outputs>
 inline constexpr int operand_count = sizeof...(Outputs) + Formula::inputs::size;
 
 template <class Formula>
-inline constexpr int row_packs =
-    Formula::inputs::size > tuning::row_inputs_for_one_pack ? 1 : tuning::row_packs;
+inline constexpr int row_packs = Formula::inputs::size > tuning::few_inputs ? 1 : tuning::row_packs;
 
 template <int N>
 struct row_arguments {
   port ports[N];
+  /// A block takes several runs of a warp's worth of packs, `pitch` packs apart. Usually they
+  /// follow each other. If the pitch is a row, they lie one above another, and it takes many blocks
+  /// to cross.
+  std::uint32_t pitch;
+  divider blocks_across;
   /// Short rows are not cut into packs. Neighbouring threads take their columns, and `nest` holds
   /// the other loops, so that packs run down the columns. The divisor is 1 for other rows.
   divider short_row;
@@ -29,7 +33,7 @@ struct row_arguments {
   }
 };
 
-/// The elementwise kernel. A thread takes packs a block apart, and issues all loads before any use.
+/// The elementwise kernel. A thread issues all loads before any use.
 template <class Formula, class... Outputs>
 __global__ void __launch_bounds__(tuning::row_threads)
     row_kernel(GPUARRAY_GRID_CONSTANT row_arguments<operand_count<Formula, Outputs...>> arguments,
@@ -40,10 +44,15 @@ __global__ void __launch_bounds__(tuning::row_threads)
     return load_packs<typename Formula::inputs, width, sizeof...(Outputs)>(arguments.ports, at);
   };
 
+  std::uint32_t band = blockIdx.x;
+  const std::uint32_t across = arguments.blocks_across.divide(band);
+  const std::uint32_t warp = band * (tuning::row_threads / warp_size) + threadIdx.x / warp_size;
+  const std::uint32_t first =
+      warp * packs * arguments.pitch + across * warp_size + threadIdx.x % warp_size;
   decltype(arguments.locate(0)) at[packs];
 #pragma unroll
   for (int p = 0; p < packs; ++p) {
-    at[p] = arguments.locate((blockIdx.x * packs + p) * tuning::row_threads + threadIdx.x);
+    at[p] = arguments.locate(first + p * arguments.pitch);
   }
   wait_for_previous_kernel();
 

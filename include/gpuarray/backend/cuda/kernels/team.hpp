@@ -18,6 +18,16 @@ GPUARRAY_DEVICE State shuffled(State state, const Shuffle& shuffle) {
   return state;
 }
 
+/// Adds `value()` to a reducer's state if the element exists. Computing it regardless, where that
+/// is harmless, saves a branch for each element.
+template <bool Pure, class Reducer, class State, class Value>
+GPUARRAY_DEVICE void add_if(bool exists, const Reducer& reducer, State& state, const Value& value,
+                            std::uint32_t index) {
+  if (!(Pure && Reducer::pure) && !exists) return;
+  const State added = reducer.add(state, value(), index);
+  state = exists ? added : state;
+}
+
 /// How a block's threads form teams, each of which reduces to one result. Members are neighbours
 /// (`spacing_shift` is 0), or else the teams interleave across the whole block.
 struct team_layout {
@@ -46,43 +56,45 @@ struct team_layout {
     const unsigned spacing = 1U << spacing_shift;
     const unsigned span = spacing << size_shift;
     state = merge_in_warp(reducer, state, span);
-    if (span <= warp_size) return state;
-
-    // What remains of a team is one state in each of several bands of threads.
-    const int band_shift = spacing_shift > 5 ? spacing_shift : 5;
-    const unsigned in_band = threadIdx.x & ((1U << band_shift) - 1);
-    if (in_band < spacing) shared[(threadIdx.x >> band_shift << spacing_shift) + in_band] = state;
-    __syncthreads();
-    const State* remains = shared + ((threadIdx.x & ~(span - 1)) >> band_shift << spacing_shift);
-    const unsigned count = span >> band_shift << spacing_shift;
-    state = remains[in_band & (count - 1)];
-#pragma unroll 1
-    for (unsigned i = in_band + (1U << band_shift); i < count; i += 1U << band_shift) {
-      state = reducer.merge(state, remains[i]);
+    const unsigned first = threadIdx.x & ~(span - spacing);
+    if (span <= warp_size) {
+      // Merging a with b may round otherwise than b with a, so all take the first member's result.
+      return shuffled(state, [&](unsigned word) { return __shfl_sync(~0U, word, first); });
     }
-    return merge_in_warp(reducer, state, count);
+
+    // What remains of a team is one state in each of a few bands of threads.
+    const int band_shift = spacing_shift > 5 ? spacing_shift : 5;
+    const auto slot = [&](unsigned thread) {
+      return shared + (thread >> band_shift << spacing_shift) + (thread & (spacing - 1));
+    };
+    if ((threadIdx.x & ((1U << band_shift) - 1)) < spacing) *slot(threadIdx.x) = state;
+    __syncthreads();
+    const State* remains = slot(first);
+    state = *remains;
+#pragma unroll 1
+    for (unsigned bands = span >> band_shift; bands > 1; --bands) {
+      remains += spacing;
+      state = reducer.merge(state, *remains);
+    }
+    return state;
   }
 
  private:
   template <class Reducer, class State>
   GPUARRAY_DEVICE State merge_in_warp(const Reducer& reducer, State state, unsigned span) const {
-    const unsigned spacing = 1U << spacing_shift;
-    if (span > warp_size) span = warp_size;
     const auto merge_across = [&](int distance) {
       const auto swap = [&](unsigned word) { return __shfl_xor_sync(~0U, word, distance); };
       state = reducer.merge(state, shuffled(state, swap));
     };
-    if (span == warp_size * spacing) {
+    if (spacing_shift == 0 && span >= warp_size) {
 #pragma unroll
       for (int distance = 1; distance < warp_size; distance *= 2) merge_across(distance);
     } else {
+      const int end = span < warp_size ? static_cast<int>(span) : warp_size;
 #pragma unroll 1
-      for (int distance = 1 << spacing_shift; distance < static_cast<int>(span); distance *= 2)
-        merge_across(distance);
+      for (int distance = 1 << spacing_shift; distance < end; distance *= 2) merge_across(distance);
     }
-    // Merging a with b may round otherwise than b with a, so all take the first member's result.
-    const int first = static_cast<int>(threadIdx.x & ~(spacing < span ? span - spacing : 0));
-    return shuffled(state, [&](unsigned word) { return __shfl_sync(~0U, word, first); });
+    return state;
   }
 };
 

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include <gpuarray/backend/cuda/kernels/grid.hpp>
+#include <gpuarray/backend/cuda/kernels/pack.hpp>
+
+namespace GPUARRAY_NAMESPACE::detail::backend {
+
+/// What the caller of `port::load` knows.
+enum class source : std::uint8_t {
+  unknown,
+  spread,  // the pack is full, and its elements lie a warp apart
+  cache,   // it comes so quickly that loading a broadcast element once, and waiting for it, pays
+};
+
+/// How a kernel reaches the packs of one operand. But for packs cut short by the end of a row, the
+/// whole grid takes the same branch.
+struct port {
+  char* data;
+  std::int64_t step;  // bytes between the elements of a pack
+  int wide_from;      // a pack with this many elements moves in one instruction
+  int spread_from;    // one with this many has them a warp apart, and so needs only one address
+
+  template <class T, class Offset>
+  [[nodiscard]] GPUARRAY_DEVICE char* address(Offset offset) const {
+    return data + static_cast<std::make_signed_t<Offset>>(offset) * std::int64_t{sizeof(T)};
+  }
+
+  template <class T, int V, source From = source::unknown, class Offset>
+  [[nodiscard]] GPUARRAY_DEVICE pack<T, V> load(Offset offset, int count) const {
+    const char* at = address<T>(offset);
+    if constexpr (std::is_same_v<T, position>) {
+      return make_pack<T, V>([&](int j) { return reinterpret_cast<std::int64_t>(at) + j * step; });
+    } else if constexpr (element<T>) {
+      const auto* const first = reinterpret_cast<const T*>(at);
+      if (From != source::spread && count >= wide_from) {
+        return *reinterpret_cast<const pack<T, V>*>(at);
+      }
+      if (From == source::spread || (From == source::unknown && count >= spread_from)) {
+        return make_pack<T, V>([&](int j) { return first[j * warp_size]; });
+      }
+      if (count <= 0) return {};
+      if (From == source::cache && step == 0) {
+        return make_pack<T, V>([value = *first](int /*j*/) { return value; });
+      }
+      const auto padding = static_cast<T>(1.0F);  // zero would send division down its slow path
+      return make_pack<T, V>([&](int j) {
+        const T value = j < count ? *reinterpret_cast<const T*>(at) : padding;
+        at += step;
+        return value;
+      });
+    } else {
+      return {};
+    }
+  }
+
+  template <class T, int V, class Offset>
+  GPUARRAY_DEVICE void store(Offset offset, int count, const pack<T, V>& values) const {
+    char* at = address<T>(offset);
+    if (count >= wide_from) {
+      *reinterpret_cast<pack<T, V>*>(at) = values;
+    } else if (count >= spread_from) {
+#pragma unroll
+      for (int j = 0; j < V; ++j) reinterpret_cast<T*>(at)[j * warp_size] = values.get(j);
+    } else {
+#pragma unroll
+      for (int j = 0; j < V; ++j, at += step) {
+        if (j < count) *reinterpret_cast<T*>(at) = values.get(j);
+      }
+    }
+  }
+};
+
+/// One pack of each of `Inputs`, which are the operands from `First` on.
+template <class Inputs, int V, int First, source From = source::unknown, class Place>
+GPUARRAY_DEVICE auto load_packs(const port* ports, const Place& at) {
+  if constexpr (From == source::unknown && is_narrow<V> && Inputs::size > 1) {
+    // Joining narrow elements into words waits for them. Under one branch, the waits overlap.
+    bool all_spread = true;
+#pragma unroll
+    for (int k = First; k < First + Inputs::size; ++k)
+      all_spread &= at.count >= ports[k].spread_from;
+    if (all_spread) return load_packs<Inputs, V, First, source::spread>(ports, at);
+  }
+  return make_each<Inputs>([&](auto type, auto number) {
+    constexpr int k = First + decltype(number)::value;
+    return ports[k].template load<typename decltype(type)::type, V, From>(at.offsets[k], at.count);
+  });
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail::backend
