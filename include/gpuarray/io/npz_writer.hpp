@@ -55,7 +55,8 @@ class npz_writer {
     });
   }
 
-  /// Writes `e` at once. A refused name or element type leaves the writer usable.
+  /// Writes `e` at once. A refused name or element type, or a lack of memory, leaves the writer
+  /// usable.
   template <operand E>
   void add(const std::string& name, const E& e) {
     const char* call = "npz_writer::add";

@@ -40,11 +40,10 @@ class npy_content {
   void write_to(byte_sink& sink) const {
     sink.write(bytes_in(npy_header(type_, elements_.shape)));
     const std::int64_t chunk = tuning::staging_slot_bytes / type_.size;
-    const pinned_slot slot(tuning::staging_slot_bytes);
     for (std::int64_t first = 0, size = elements_.size(); first < size; first += chunk) {
       const region part = flat_part(elements_, first, chunk);
-      download(call_, slot.data(), part);
-      sink.write({slot.data(), static_cast<std::size_t>(part.nbytes())});
+      download(call_, slot_.data(), part);
+      sink.write({slot_.data(), static_cast<std::size_t>(part.nbytes())});
     }
     sink.finish();
   }
@@ -53,6 +52,7 @@ class npy_content {
   const char* call_;
   stored_type type_;
   region elements_;
+  pinned_slot slot_{tuning::staging_slot_bytes};
 };
 
 }  // namespace GPUARRAY_NAMESPACE::detail
