@@ -126,9 +126,10 @@ inline void raise_rank(walk& to, const footprint& elements, int old_rank, axis_s
                        int rank) {
   to.origin = elements.address();
   to.itemsize = elements.itemsize;
+  const bool is_empty = elements.size() == 0;  // then its address may be null
   for (int axis = 0, own = elements.rank() - old_rank; axis < rank; ++axis) {
     const bool is_new = new_axes.contains(axis);
-    const bool moves = !is_new && own >= 0 && elements.shape[own] != 1;
+    const bool moves = !is_empty && !is_new && own >= 0 && elements.shape[own] != 1;
     to.strides.push_back(moves ? elements.strides[own] : 0);
     if (!is_new) ++own;
   }
