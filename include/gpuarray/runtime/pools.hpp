@@ -31,7 +31,8 @@ class memory_pools {
     return *slot;
   }
 
-  /// Has `trim` call `release`, for a cache that lives elsewhere. `release` must not allocate.
+  /// Has `trim` call `release` with each device current, for a cache that lives elsewhere.
+  /// `release` may wait for the device, but must not allocate.
   void on_trim(void (*release)()) {
     const std::lock_guard lock(mutex_);
     caches_.push_back(release);
@@ -43,8 +44,11 @@ class memory_pools {
     std::unique_lock lock(mutex_);
     const auto caches = caches_;
     lock.unlock();
-    for (const auto release : caches) release();
-    for_each_device([](device_state& state) {
+    for_each_device([&](device_state& state) {
+      {
+        const device_gate turn(device_gate::waiting);
+        for (const auto release : caches) release();
+      }
       drain_device("trim_memory");
       state.pool.trim();
     });

@@ -139,10 +139,15 @@ class blas_cache {
     return calls.back();
   }
 
-  /// A handle lasts until no call that was found with it is held.
+  /// For the current device. Destroying a handle waits for the device, which would ruin a graph
+  /// being recorded, so it happens nowhere else: one that a call still holds stays in the cache.
   void clear() {
+    const int device = current_device();
     const std::lock_guard lock(mutex_);
-    devices_.clear();
+    if (device >= std::ssize(devices_)) return;
+    auto& [handle, calls] = devices_[device];
+    calls.clear();
+    if (handle.use_count() == 1) handle.reset();
   }
 
  private:
