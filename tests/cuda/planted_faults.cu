@@ -3,50 +3,32 @@
 #include <gpuarray/interop/launch.hpp>
 
 #include "support/checks.hpp"
+#include "support/faulty_kernels.hpp"
 
-// racecheck is told to watch this namespace alone.
-namespace gpuarray::planted {
+using namespace gpuarray::planted;
 
-__global__ void write_past_the_end(int* a) { a[threadIdx.x + 1] = 1; }
-
-__global__ void read_unwritten(int* a) { a[threadIdx.x] += 1; }
-
-__global__ void omit_the_barrier(int* a) {
-  __shared__ int shared[64];
-  shared[threadIdx.x] = static_cast<int>(threadIdx.x);
-  a[threadIdx.x] = shared[63 - threadIdx.x];
-}
-
-__global__ void wait_outside_the_mask(int* a) {
-  const unsigned mask = __ballot_sync(~0U, threadIdx.x < 16);
-  if (threadIdx.x > 16) return;
-  a[threadIdx.x] = 1;
-  __syncwarp(mask);
-  a[threadIdx.x] += a[0];
-}
+namespace {
 
 void run(void (*kernel)(int*)) {
-  auto a = empty<int>(64);
-  launch(kernel, 1, 64, a);
-  synchronize();
+  auto a = ga::empty<int>(64);
+  ga::launch(kernel, 1, 64, a);
+  ga::synchronize();
 }
 
-}  // namespace gpuarray::planted
-
-namespace planted = gpuarray::planted;
+}  // namespace
 
 TEST_CASE("a planted fault for memcheck (run by tests/sanitize.sh)" * doctest::skip()) {
-  planted::run(planted::write_past_the_end);
+  run(write_past_the_end<int>);
 }
 
 TEST_CASE("a planted fault for initcheck (run by tests/sanitize.sh)" * doctest::skip()) {
-  planted::run(planted::read_unwritten);
+  run(read_unwritten<int>);
 }
 
 TEST_CASE("a planted fault for racecheck (run by tests/sanitize.sh)" * doctest::skip()) {
-  planted::run(planted::omit_the_barrier);
+  run(omit_the_barrier<int>);
 }
 
 TEST_CASE("a planted fault for synccheck (run by tests/sanitize.sh)" * doctest::skip()) {
-  planted::run(planted::wait_outside_the_mask);
+  run(wait_outside_the_mask<int>);
 }
