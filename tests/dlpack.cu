@@ -16,6 +16,7 @@ TEST_CASE("DLPack (needs <dlpack/dlpack.h> 1.x)" * doctest::skip()) { FAIL("not 
 
 #include <gpuarray/dlpack.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/checks.hpp"
 
 #ifdef GPUARRAY_BACKEND_CUDA
@@ -147,6 +148,11 @@ TEST_CASE("to_dlpack always gives strides, and no pointer to no elements") {
   CHECK(managed->dl_tensor.data == nullptr);
   CHECK(managed->dl_tensor.strides != nullptr);
   managed->deleter(managed);
+}
+
+TEST_CASE("a failed allocation changes nothing in lending an expression") {
+  CHECK(fails_cleanly(
+      [](operands& o) { o.resized = ga::from_dlpack<float>(ga::to_dlpack(o.x + 1)); }));
 }
 
 TEST_CASE("every kind of element has DLPack's code") {

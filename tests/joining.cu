@@ -6,6 +6,7 @@
 
 #include <gpuarray.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/lines.hpp"
 
 using namespace support;
@@ -103,6 +104,17 @@ TEST_CASE("tril and triu mask the last two axes") {
   CHECK(follows(ga::tril(counting({3, 70, 67})), {3, 70, 67},
                 [](int64_t i) { return i % 67 <= i / 67 % 70 ? i : 0; }));
   CHECK(throws<ga::shape_error>([&] { return ga::tril(a(0, 0)); }, {"tril", "()"}));
+}
+
+TEST_CASE("a failed allocation changes nothing in joining and shifting") {
+  CHECK(fails_cleanly([](operands& o) { o.whole = ga::concatenate({o.whole, o.whole.T()}); }));
+  CHECK(fails_cleanly([](operands& o) { o.whole = ga::stack({o.whole, o.whole.T()}); }));
+  CHECK(fails_cleanly([](operands& o) { o.whole = ga::roll(o.whole.T(), 1); }));
+  CHECK(fails_cleanly([](operands& o) { o.whole = ga::roll(o.whole, 1, 0); }));
+  CHECK(fails_cleanly([](operands& o) { o.whole = ga::pad(o.whole.T(), 1, 9); }));
+  CHECK(fails_cleanly([](operands& o) { o.whole = ga::diff(o.whole); }));
+  CHECK(fails_cleanly([](operands& o) { o.whole = ga::tril(o.whole.T()); }));
+  CHECK(fails_cleanly([](operands& o) { o.whole = ga::triu(o.whole); }));
 }
 
 TEST_CASE("property: roll of views") { for_all({2, 0}, roll_property); }

@@ -11,6 +11,7 @@
 
 #include <gpuarray/io/load.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/checks.hpp"
 #include "support/files.hpp"
 
@@ -165,6 +166,19 @@ TEST_CASE("load grows an array only with what gzip really holds" * doctest::skip
   const auto boast = npy("<i4", "(1099511627776,)", elements.substr(0, 3000000));
   CHECK(is_refused(gzipped(boast), "truncated"));
   CHECK(ga::memory_stats().peak - before < 9 * 3000000);
+}
+
+TEST_CASE("a failed allocation changes nothing in load") {
+  const auto loads_cleanly = [](const std::string& bytes) {
+    const scratch_file file(bytes);
+    return fails_cleanly([&](operands& o) { o.whole = ga::load<int>(file.path); });
+  };
+  const auto chunks = npy_vector("<i4", std::vector<int>(600000, 7));
+  CHECK(loads_cleanly(npy_vector("<i4", first_integers(5))));
+  CHECK(loads_cleanly(npy_with(dictionary("|u1", "(2, 3)", "True"), "\1\4\2\5\3\6")));
+  CHECK(loads_cleanly(chunks));
+  // Long enough for the array to grow on the way.
+  if (!no_zlib) CHECK(loads_cleanly(gzipped(npy_vector("<i4", std::vector<int>(4200000, 7)))));
 }
 
 TEST_CASE("load reads every IDX type") {

@@ -10,6 +10,7 @@
 
 #include <gpuarray/core.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/checks.hpp"
 
 using namespace support;
@@ -145,6 +146,16 @@ TEST_CASE("eight threads multiply on a stream each") {
   CHECK(wrong == 0);
 }
 
+TEST_CASE("one thread may release the library's handle while another records a graph") {
+  layer<float> l{200, 136, 120};
+  for (int round = 0; round < 10; ++round) {
+    std::thread trimmer(ga::trim_memory);
+    CHECK_NOTHROW(ga::graph([&] { l.y = ga::matmul(l.x, l.w) + l.b; }).launch());
+    trimmer.join();
+  }
+  CHECK(l.gives([](double p, double b) { return p + b; }));
+}
+
 TEST_CASE("products keep program order across short-lived streams, and leave no memory in use") {
   layer<float> l{32, 8192, 32};
   l.y.assign(l.b);
@@ -156,4 +167,11 @@ TEST_CASE("products keep program order across short-lived streams, and leave no 
   }
   CHECK(l.gives([](double p, double b) { return 50 * p + b; }));
   CHECK(ga::memory_stats().in_use == in_use);
+}
+
+TEST_CASE("a failed allocation changes nothing in a product with an epilogue") {
+  for (const ga::dims& shape : {ga::dims{8, 8}, ga::dims{300, 300}}) {
+    CAPTURE(shape);
+    CHECK(fails_cleanly([](operands& o) { o.x = ga::relu(o.y + ga::matmul(o.x, o.x)); }, shape));
+  }
 }

@@ -7,6 +7,7 @@
 
 #include <gpuarray/core.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/checks.hpp"
 
 using namespace support;
@@ -210,6 +211,28 @@ TEST_CASE("shapes that do not fit throw before anything is written") {
   CHECK(throws<ga::value_error>([&] { ga::gemv(1, b, a(0), 0, ga::borrow(y.data(), 10, 0)); },
                                 {"gemv", "overlaps itself"}));
   CHECK(holds_only(y, {10}, 7));
+}
+
+TEST_CASE("a failed allocation changes nothing in a product") {
+  // Too small for BLAS, and large enough.
+  for (const ga::dims& shape : {ga::dims{8, 8}, ga::dims{300, 300}}) {
+    CAPTURE(shape);
+    CHECK(fails_cleanly([](operands& o) { o.resized = times(o.x, o.y); }, shape));
+    CHECK(fails_cleanly([](operands& o) { o.x = times(ga::flip(o.x), ga::flip(o.y)); }, shape));
+    CHECK(fails_cleanly([](operands& o) { ga::gemm(1, o.x, o.y, 2, o.x); }, shape));
+    CHECK(fails_cleanly([](operands& o) { ga::gemm(1, o.x, o.x, 2, ga::flip(o.y)); }, shape));
+    CHECK(fails_cleanly([](operands& o) { ga::gemv(1, o.x, ga::flip(o.y(0)), 2, o.y(1)); }, shape));
+  }
+  // A deep product, for which cuBLAS may want a workspace.
+  CHECK(fails_cleanly([](operands& o) { o.resized = times(o.x, o.y.T()); }, {64, 8192}));
+  CHECK(fails_cleanly([](operands& o) { o.resized = dot_of(o.x, o.y); }, 100000));
+  CHECK(fails_cleanly([](operands& o) { o.resized = ga::outer(o.x, o.y); }, 9));
+  CHECK(fails_cleanly(
+      [](operands& o) {
+        const auto square = times(o.x, o.y);
+        o.x = ga::matmul(square, square);
+      },
+      {8, 8}));
 }
 
 #ifdef __GLIBC__

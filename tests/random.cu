@@ -13,7 +13,9 @@
 
 #include <gpuarray/core.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/checks.hpp"
+#include "support/thread_count.hpp"
 
 using namespace support;
 using ga::random::generator;
@@ -86,6 +88,16 @@ TEST_CASE("values depend on the seed and the position alone") {
   CHECK(follows(rng.uniform<float>(1001, -1, 2.25), {1001}, scaled));
   CHECK(follows(copy.uniform<float>(1001, -1, 2.25), {1001}, scaled));
   CHECK(generator(1 + (1ULL << 32)).uniform<float>({}).item() != at(0));
+}
+
+TEST_CASE("values do not depend on the number of threads (needs OpenMP on the CPU)" *
+          doctest::skip(!runs_on_openmp)) {
+  const auto expected = generator(1).uniform<float>(1 << 22).to_host();
+  for (const int threads : {1, 3, 7}) {
+    CAPTURE(threads);
+    const thread_count_scope scope(threads);
+    CHECK(holds(generator(1).uniform<float>(1 << 22), 1 << 22, expected));
+  }
 }
 
 TEST_CASE("every back end draws the same integers and permutations") {
@@ -183,4 +195,11 @@ TEST_CASE("a bad draw throws and leaves the generator as it was") {
   CHECK(throws<ga::value_error>([&] { return ga::graph([&] { return rng.normal<float>(3); }); },
                                 {"normal", "graph", "random"}));
   CHECK(holds(rng.uniform<float>(9), {9}, generator(8).uniform<float>(9).to_host()));
+}
+
+TEST_CASE("a failed allocation changes nothing in a draw") {
+  CHECK(fails_cleanly([](operands& o) { o.x = o.rng.uniform<float>(9); }));
+  CHECK(fails_cleanly([](operands& o) { o.x = o.rng.normal<float>(9); }));
+  CHECK(fails_cleanly([](operands& o) { o.whole = o.rng.integers<int>(9, 0, 5); }));
+  CHECK(fails_cleanly([](operands& o) { o.keep(o.rng.permutation(9)); }));
 }

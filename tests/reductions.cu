@@ -135,6 +135,19 @@ TEST_CASE("reduce takes the library's operations and the user's") {
   CHECK(ga::reduce(one_bit_missing, common_bits{}, -1).item() == 5);
 }
 
+TEST_CASE("each of the library's operations for reduce is the one that it names") {
+  const ga::device_array<int> a{0b0111, 0b1110, 0b0110};
+  CHECK(ga::reduce(a, ga::multiplies{}, 1).item() == 7 * 14 * 6);
+  CHECK(ga::reduce(a, ga::bit_and{}, -1).item() == 0b0110);
+  CHECK(ga::reduce(a, ga::bit_or{}, 0).item() == 0b1111);
+  CHECK(ga::reduce(a(slice(2)).eval(), ga::bit_xor{}, 0).item() == 0b1001);
+  CHECK(ga::reduce(a, ga::greatest{}, 0).item() == 14);
+  CHECK(ga::reduce(a, ga::least{}, 99).item() == 6);
+  const ga::device_array<bool> flags{{true, true, false}, {true, false, false}};
+  CHECK(holds(ga::reduce(flags, ga::logical_and{}, true, 0), 3, {true, false, false}));
+  CHECK(holds(ga::reduce(flags, ga::logical_or{}, false, 0), 3, {true, true, false}));
+}
+
 TEST_CASE("allclose and array_equal answer as NumPy does") {
   const floats a{1, 100, infinity};
   const floats b{1, 101, infinity};
@@ -142,6 +155,9 @@ TEST_CASE("allclose and array_equal answer as NumPy does") {
   CHECK(ga::allclose(a, b, 0.02, 0));
   CHECK(ga::allclose(a, b, 0, 1));
   CHECK_FALSE(ga::allclose(a, b, 0.001, 0.5));
+  CHECK(ga::allclose(floats{1000, 0}, floats{1000.009F, 9e-9F}));
+  CHECK_FALSE(ga::allclose(floats{1000}, floats{1000.011F}));
+  CHECK_FALSE(ga::allclose(floats{0}, floats{2e-8F}));
   // The relative tolerance scales the second argument.
   CHECK(ga::allclose(floats{1}, floats{2}, 0.5, 0));
   CHECK_FALSE(ga::allclose(floats{2}, floats{1}, 0.5, 0));

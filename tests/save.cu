@@ -15,6 +15,7 @@
 #include <gpuarray/io/npz_writer.hpp>
 #include <gpuarray/io/save.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/checks.hpp"
 #include "support/files.hpp"
 
@@ -68,6 +69,25 @@ std::string archive_of_b(ga::compression method) {
   out.close();
   return content_of(file.path);
 }
+
+struct with_file : operands {
+  scratch_file file{"old"};
+
+  using operands::operands;
+
+  [[nodiscard]] description describe() const {
+    description parts = operands::describe();
+    parts["the file"] = content_of(file.path);
+    parts["the folder"] = text(std::distance(fs::directory_iterator(file.folder), {}));
+    return parts;
+  }
+};
+
+struct with_archive : with_file {
+  ga::npz_writer archive{file.path};
+
+  explicit with_archive(const ga::dims& shape) : with_file(shape) { archive.add("a", whole); }
+};
 
 ga::device_array<int> load_b(const std::string& archive) {
   return ga::npz_reader(scratch_file(archive).path).load<int>("b");
@@ -200,6 +220,16 @@ TEST_CASE("an archive that fails or is not closed leaves the old file whole") {
     CHECK(runs_out_of_room(5000, [&] { in_close.close(); }, "npz_writer::close"));
     CHECK(is_untouched(file));
   }
+}
+
+TEST_CASE("a failed allocation changes nothing in saving, and leaves an archive open") {
+  CHECK(fails_cleanly<with_file>([](with_file& o) { ga::save(o.file.path, o.whole.T()); }));
+  CHECK(fails_cleanly<with_archive>([](with_archive& o) {
+    o.archive.add("b", o.whole.T());
+    o.archive.close();
+  }));
+  const std::string archive = archive_of_b(methods().back());
+  CHECK(fails_cleanly([&](operands& o) { o.whole = load_b(archive); }));
 }
 
 TEST_CASE("npz_reader names what is wrong with an archive") {

@@ -6,6 +6,7 @@
 
 #include <gpuarray.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/lines.hpp"
 
 using namespace support;
@@ -77,6 +78,13 @@ TEST_CASE("a graph replays a scan on new values") {
   a.assign(constant(5000, 1));
   step.launch();
   CHECK(follows(a, 5000, [](int64_t i) { return i + 1; }));
+}
+
+TEST_CASE("a failed allocation changes nothing in a scan") {
+  CHECK(fails_cleanly([](operands& o) { o.x = ga::cumsum(o.x.T()); }));
+  CHECK(fails_cleanly([](operands& o) { o.x = ga::cumsum(-o.x, 1); }));
+  CHECK(fails_cleanly([](operands& o) { o.x = ga::cumsum(o.x, 0); }, {5000, 2}));
+  CHECK(fails_cleanly([](operands& o) { o.keep(ga::cumprod(o.whole, 1)); }));
 }
 
 TEST_CASE("property: cumsum of views") {

@@ -7,6 +7,7 @@
 
 #include <gpuarray.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/lines.hpp"
 
 using namespace support;
@@ -188,6 +189,21 @@ TEST_CASE("bincount counts, or adds weights") {
   CHECK(throws<ga::value_error>([&] { return ga::bincount(a, -1); }, {"minlength -1"}));
   CHECK(throws<ga::shape_error>([&] { return ga::bincount(ints{{1}, {2}}); }, {"(2, 1)"}));
   CHECK(throws<ga::shape_error>([&] { return ga::bincount(a, floats{1}); }, {"(1,)", "(4,)"}));
+}
+
+TEST_CASE("a failed allocation changes nothing in selecting, scattering and counting") {
+  CHECK(fails_cleanly([](operands& o) { o.whole = ga::extract(o.whole, o.whole.T()); }));
+  CHECK(fails_cleanly([](operands& o) { o.x = ga::extract(o.x > 2, o.x); }));
+  CHECK(fails_cleanly([](operands& o) { o.keep(ga::flatnonzero(o.x)); }));
+  CHECK(fails_cleanly([](operands& o) { o.whole = ga::take_along_axis(o.whole, o.whole); }));
+  CHECK(fails_cleanly([](operands& o) { ga::put(o.whole, ga::flip(o.indices), o.whole.T()); }));
+  CHECK(fails_cleanly([](operands& o) { ga::add_at(o.whole, ga::flip(o.indices), o.whole.T()); }));
+  CHECK(fails_cleanly([](operands& o) { ga::add_at(o.x, o.indices, 2); }));
+  CHECK(fails_cleanly([](operands& o) { o.keep(ga::histogram(o.x, 4, 0, 7)); }));
+  CHECK(fails_cleanly([](operands& o) { o.keep(ga::histogram(o.x(_, 0), 4)); }));
+  CHECK(fails_cleanly([](operands& o) { o.keep(ga::bincount(o.indices)); }));
+  CHECK(fails_cleanly(
+      [](operands& o) { o.keep(ga::bincount(o.indices, floats{1, 2, 3, 4, 5, 6})); }));
 }
 
 TEST_CASE("property: extract from views") { for_all({4, 1}, extract_property); }

@@ -8,6 +8,7 @@
 
 #include <gpuarray.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/lines.hpp"
 
 using namespace support;
@@ -161,6 +162,7 @@ TEST_CASE("searchsorted finds either side, in the common type") {
   const floats table{1, 2, 2, 5, not_a_number};
   const floats sought{{2, 0}, {9, not_a_number}};
   CHECK(holds(ga::searchsorted(table, sought), {2, 2}, {1, 0, 4, 4}));
+  CHECK(holds(ga::searchsorted(table, sought, ga::side::left), {2, 2}, {1, 0, 4, 4}));
   CHECK(holds(ga::searchsorted(table, sought.T(), ga::side::right), {2, 2}, {3, 4, 0, 5}));
   CHECK(holds(ga::searchsorted(ints{1, 2, 3}, 2.5), {}, {2}));
   CHECK(holds(ga::searchsorted(floats(), table), 5, {0, 0, 0, 0, 0}));
@@ -182,6 +184,22 @@ TEST_CASE("a graph replays sorts on new values") {
   CHECK(matches(order, along_lines(values, 1, argsort_line)));
   const auto waiting = [&] { return ga::graph([&] { a.assign(ga::unique(a)); }); };
   CHECK(throws<ga::value_error>(waiting, {"unique", "graph"}));
+}
+
+TEST_CASE("a failed allocation changes nothing in sorting and searching") {
+  // Lines that fit in a block, and lines that need scratch.
+  for (const ga::dims& shape : {ga::dims{48, 48}, ga::dims{2, 4100}}) {
+    CAPTURE(shape);
+    CHECK(fails_cleanly([](operands& o) { o.x = ga::sort(o.x); }, shape));
+    CHECK(fails_cleanly([](operands& o) { o.x = ga::sort(-o.x, 0); }, shape));
+    CHECK(fails_cleanly([](operands& o) { o.keep(ga::argsort(o.x)); }, shape));
+    CHECK(fails_cleanly([](operands& o) { o.keep(ga::top_k(o.x, 3).indices); }, shape));
+    CHECK(fails_cleanly([](operands& o) { o.x = ga::median(o.x); }, shape));
+    CHECK(fails_cleanly([](operands& o) { o.x = ga::quantile(o.x, 0.25, 1); }, shape));
+    CHECK(fails_cleanly([](operands& o) { o.x = ga::unique(o.x); }, shape));
+    CHECK(fails_cleanly([](operands& o) { o.keep(ga::unique_counts(o.x).counts); }, shape));
+  }
+  CHECK(fails_cleanly([](operands& o) { o.keep(ga::searchsorted(floats{1, 3}, o.x.T())); }));
 }
 
 TEST_CASE("property: sort of views") { for_all({4, 2}, sort_property); }

@@ -7,6 +7,7 @@
 
 #include <gpuarray/core.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/arena.hpp"
 #include "support/checks.hpp"
 
@@ -97,6 +98,16 @@ TEST_CASE("in a graph, take reads new indices, and the next wait reports a bad o
   pick.launch();
   CHECK(throws<ga::index_error>(ga::synchronize, {"take", "1073741824", "graph"}));
   CHECK(holds(picked, {2}, {20, 0}));
+}
+
+TEST_CASE("a failed allocation changes nothing in take") {
+  CHECK(fails_cleanly([](operands& o) { o.whole = ga::take(o.whole, o.indices, 1); }));
+  CHECK(fails_cleanly([](operands& o) { o.whole = ga::take(o.whole.T(), o.indices); }));
+  CHECK(fails_cleanly([](operands& o) { o.whole = ga::take(o.whole(_, slice(0)), o.indices, 0); }));
+  CHECK(fails_cleanly([](operands& o) {
+    ga::trim_memory();  // so that the record of bad indices is allocated again
+    ga::graph([&] { o.whole.assign(ga::take(o.whole, o.indices, 0)); }).launch();
+  }));
 }
 
 TEST_CASE("property: take from views, by views") { for_all({5, 0}, take_property); }

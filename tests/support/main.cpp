@@ -6,6 +6,10 @@
 
 #include <gpuarray/core.hpp>
 
+// clang's OpenMP runtime leaks when the number of threads changes.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" const char* __lsan_default_suppressions() { return "leak:libomp.so"; }
+
 int main(int argc, char** argv) {
   // Fresh memory is often zero by luck, which would hide an element that nothing wrote.
   const char* const poison = std::getenv("GPUARRAY_POISON");
