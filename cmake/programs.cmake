@@ -18,6 +18,9 @@ if(GPUARRAY_SANITIZE MATCHES "thread")  # It cannot see how these two synchronis
   set(GPUARRAY_WITH_CBLAS OFF)
 endif()
 
+set(GPUARRAY_FILES_PER_UNIT 1 CACHE STRING "How many files of a program are compiled as one")
+include("${CMAKE_CURRENT_LIST_DIR}/join_sources.cmake")
+
 # The sources in this folder, and in its subfolder named after the back end.
 function(gpuarray_glob_sources result)
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
@@ -27,10 +30,14 @@ endfunction()
 
 # A .cu file serves both back ends: for the CPU it is compiled as C++.
 function(gpuarray_add_program name)
-  if(gpuarray_backend STREQUAL "cpu")
-    set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX)
+  set(sources ${ARGN})
+  if(GPUARRAY_FILES_PER_UNIT GREATER 1 AND ARGC GREATER 2)
+    gpuarray_join_sources(sources ${name} ${GPUARRAY_FILES_PER_UNIT})
   endif()
-  add_executable(${name} ${ARGN})
+  if(gpuarray_backend STREQUAL "cpu")
+    set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
+  endif()
+  add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE gpuarray::gpuarray)
   target_compile_options(${name} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic>"
