@@ -64,8 +64,9 @@ class memory_pools {
 
   /// Memory that the ledger does not count, or null. Device memory is ordered on `on`.
   [[gnu::noinline]] std::byte* try_allocate(memory_kind kind, std::int64_t bytes, const lane& on) {
-    std::int64_t& countdown = settings().allocations_before_failure;
-    if (countdown >= 0 && countdown-- == 0) return nullptr;
+    if (std::int64_t& countdown = settings().allocations_before_failure; countdown >= 0) {
+      if (--countdown < 0) return nullptr;
+    }
     const device_state& state = state_of(on.device());
     if (kind == memory_kind::device && bytes > state.total_bytes) return nullptr;
     const auto attempt = [&] {
