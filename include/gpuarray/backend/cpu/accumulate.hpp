@@ -38,7 +38,7 @@ struct lane_states<Reducer, Count> {
 };
 
 /// Reductions that advance side by side, which is what vectorises.
-template <class Reducer, int Capacity = tuning::cpu_tile_elements>
+template <class Reducer>
 class lanes {
  public:
   using state = typename Reducer::state;
@@ -63,7 +63,7 @@ class lanes {
  private:
   const Reducer& reducer_;
   int count_;
-  alignas(64) lane_states<Reducer, Capacity> states_;
+  alignas(64) lane_states<Reducer, tuning::cpu_tile_elements> states_;
 };
 
 template <class Reducer, class Value>
@@ -73,12 +73,17 @@ auto reduce_values(const Reducer& reducer, const Value* values, int size,
   auto total = reducer.start();
   int i = 0;
   if (size >= 2 * width) {
-    lanes<Reducer, width> running(reducer, width);
+    lane_states<Reducer, width> running;  // few enough to stay in registers
+    for (int lane = 0; lane < width; ++lane) running.set(lane, total);
+    const auto add = [&](int lane) __attribute__((always_inline)) {
+      running.set(lane, reducer.add(running.get(lane, 0), values[i + lane], i));
+    };
     for (; i + width <= size; i += width) {
-      running.add(i, [=](int lane) { return values[i + lane]; });
+      GPUARRAY_SIMD
+      for (int lane = 0; lane < width; ++lane) add(lane);
     }
     for (int lane = 0; lane < width; ++lane) {
-      total = reducer.merge(total, running.total(lane, first_index + lane));
+      total = reducer.merge(total, running.get(lane, first_index + lane));
     }
   }
   for (; i < size; ++i) total = reducer.add(total, values[i], first_index + i);

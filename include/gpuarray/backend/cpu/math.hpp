@@ -20,7 +20,7 @@ GPUARRAY_DEVICE T square_root(T x) {
 
 inline double exponential(double x) { return std::exp(x); }
 
-/// Off by about one unit in the last place at most. Unlike a call to the C library, it vectorises.
+/// Within about one unit in the last place. Unlike a call to the C library, it vectorises.
 GPUARRAY_DEVICE float exponential(float x) {
   // x = n ln 2 + r. Adding `rounder` leaves the whole number n in the lowest bits.
   constexpr float rounder = 0x1.8p23F;
@@ -30,10 +30,11 @@ GPUARRAY_DEVICE float exponential(float x) {
   // The first part of ln 2 has so few digits that its product is exact.
   const float r = x - whole * 0.693359375F + whole * 2.12194440e-4F;
 
+  // Taylor's series, adjusted for the least relative error up to |r| = ln 2 / 2, in two chains.
   const float r2 = r * r;
-  const float even = 1.F / 2 + r2 * (1.F / 24 + r2 * (1.F / 720));
-  const float odd = 1.F / 6 + r2 * (1.F / 120 + r2 * (1.F / 5040));
-  const float series = 1 + (r + r2 * (even + r * odd));
+  const float low = 0.49999994F + r * 0.1666652F;
+  const float high = 0.041668393F + r * 0.008368756F + r2 * 0.0013814517F;
+  const float series = 1 + (r + (r2 * low + r2 * r2 * high));
 
   // 2^n comes in two factors, since one cannot reach the largest or the subnormal results.
   const std::uint32_t exponents = n + 2 * 127;
