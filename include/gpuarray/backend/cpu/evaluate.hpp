@@ -103,7 +103,7 @@ auto unrounded(const indexed_call<to_outputs<Outputs...>, Indices, Arguments...>
 }
 
 template <class Formula>
-const Formula& unrounded(const Formula& formula) {
+Formula unrounded(const Formula& formula) {
   return formula;
 }
 

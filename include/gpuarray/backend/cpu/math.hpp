@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <numbers>
 
 #include <gpuarray/base/element.hpp>
 
@@ -24,11 +25,13 @@ inline double exponential(double x) { return std::exp(x); }
 GPUARRAY_DEVICE float exponential(float x) {
   // x = n ln 2 + r. Adding `rounder` leaves the whole number n in the lowest bits.
   constexpr float rounder = 0x1.8p23F;
-  const std::uint32_t n =
-      bit_cast<std::uint32_t>(x * 1.44269504F + rounder) - bit_cast<std::uint32_t>(rounder);
+  const std::uint32_t n = bit_cast<std::uint32_t>(x * std::numbers::log2e_v<float> + rounder) -
+                          bit_cast<std::uint32_t>(rounder);
   const auto whole = static_cast<float>(static_cast<std::int32_t>(n));
   // The first part of ln 2 has so few digits that its product is exact.
-  const float r = x - whole * 0.693359375F + whole * 2.12194440e-4F;
+  constexpr float ln2_first = 355.F / 512;
+  constexpr auto ln2_rest = static_cast<float>(std::numbers::ln2 - ln2_first);
+  const float r = x - whole * ln2_first - whole * ln2_rest;
 
   // Taylor's series, adjusted for the least relative error up to |r| = ln 2 / 2, in two chains.
   const float r2 = r * r;
