@@ -92,7 +92,7 @@ class Results:
     def report(self) -> str:
         header = ["Job", "µs", "Baseline", "Target", *self.peer_times()]
         parts = [
-            f"gpuarray's time on {self.machine}, and its ratio to each other time. Misses are bold.",
+            f"gpuarray's time on {self.machine}, then its ratio to the others. Misses are bold.",
             table(header, self.job_rows()),
         ]
         if variants := list(self.variant_rows()):

@@ -35,7 +35,7 @@ def last(array: Array, shape: list[int] | tuple[int, ...]) -> Array:
 
 
 def check(peer: Peer, job: Job, inputs: list[Array], work: Callable[[], Any]) -> float:
-    """Compares the last corner of the result with NumPy's, and gives the seconds that `work` took."""
+    """Compares the last corner of the result with NumPy's. Gives the seconds that `work` took."""
     corners = [
         peer.to_host(last(array, [n if isinstance(n, Whole) else CORNER for n in shape]))
         for array, shape in zip(inputs, job.shapes, strict=True)
