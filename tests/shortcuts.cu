@@ -80,7 +80,7 @@ TEST_CASE("a formula that only looks like the operand of a reduction keeps its o
     const auto total = ga::sum(weights(x, top, 1), -1, keepdims);
     const auto agrees_with_steps = [&](const auto& numerator) {
       const auto expected = (numerator.eval() / total.eval()).to_host();
-      return holds(numerator / total, shape, expected, {.relative = 1e-5});
+      return holds(numerator / total, shape, expected, {1e-5});
     };
     CHECK(agrees_with_steps(weights(x, top, 1)));
     CHECK(agrees_with_steps(weights(y, top, 1)));
