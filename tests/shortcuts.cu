@@ -92,7 +92,7 @@ TEST_CASE("a formula that only looks like the operand of a reduction keeps its o
 
 TEST_CASE("a stencil is right on every edge of its stacked rows") {
   for (const int64_t rows : {66, 81, 200}) {
-    for (const int64_t cols : {130, 259, 1031}) {
+    for (const int64_t cols : {130, 259, 2051}) {
       CAPTURE(rows);
       CAPTURE(cols);
       const auto value = [](int64_t i) { return i * i % 61; };
@@ -104,6 +104,29 @@ TEST_CASE("a stencil is right on every edge of its stacked rows") {
         const bool on_edge = i / cols % rows % (rows - 1) == 0 || i % cols % (cols - 1) == 0;
         return on_edge ? -1 : value(i - cols) + 2 * value(i + cols + 1);
       }));
+    }
+  }
+}
+
+TEST_CASE("long rows are written exactly from every offset") {
+  const auto value = [](int64_t i) { return i % 1009; };
+  for (const int64_t cols : {2048, 2175}) {
+    const auto points = tabulate<float>({cols, 3}, value);
+    const auto columns = tabulate<float>({cols, 6}, value);
+    const ga::device_array<float> shift{0, 2000, 4000};
+    for (const int64_t offset : {1, 2, 17, 31, 32}) {
+      CAPTURE(cols);
+      CAPTURE(offset);
+      const auto writes_only = [&](const auto& e, const auto& expected) {
+        auto out = constant(e.size() + 64, -1);
+        out(slice(offset, offset + e.size())).reshape(e.shape()) = e;
+        return follows(out, out.shape(), [&](int64_t i) {
+          return i < offset || i >= offset + e.size() ? -1 : expected(i - offset);
+        });
+      };
+      CHECK(writes_only(points + 1, [&](int64_t i) { return value(i) + 1; }));
+      CHECK(writes_only(points + shift, [&](int64_t i) { return value(i) + i % 3 * 2000; }));
+      CHECK(writes_only(columns.T(), [&](int64_t i) { return value(i % cols * 6 + i / cols); }));
     }
   }
 }

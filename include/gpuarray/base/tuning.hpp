@@ -26,8 +26,12 @@ inline constexpr int row_short_cols = 32;
 inline constexpr int row_stack_reach = 4;
 inline constexpr int row_stack_least_rows = 64;
 
-/// With 256 threads, unaligned nhwc_to_nchw takes 920 against 830. With 32 patches across a block,
-/// add_transposed takes 1076 against 1054.
+/// Aligning a row's warps takes unaligned nhwc_to_nchw from 817 to 718, and center_xyz from 607 to
+/// 536. It may cost the row one more warp, so the row should be long.
+inline constexpr int lead_least_cols = 2048;
+
+/// With 256 threads, nhwc_to_nchw at odd sizes takes 854 against 780. With 32 patches across a
+/// block, add_transposed takes 1076 against 1054.
 inline constexpr int patch_threads = 512;
 inline constexpr int patch_side = 4;
 inline constexpr int patch_lanes_across = 16;

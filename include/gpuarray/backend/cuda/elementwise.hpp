@@ -33,7 +33,8 @@ row_arguments<N> describe_rows(const loop_nest& nest, int width) {
                            nest.extents[1] >= std::int64_t{width} * warp_size
                        ? 1
                        : 0;
-  const packing row = make_packing(nest.extents[axis], width, spread, warp_size);
+  const packing row = aligned_with(nest.operands[0], axis,
+                                   make_packing(nest.extents[axis], width, spread, warp_size));
   row_arguments<N> arguments{};
   for (int k = 0; k < N; ++k) arguments.ports[k] = make_port(nest.operands[k], axis, best[k], row);
   arguments.short_row = make_divider(axis == 1 ? nest.extents[0] : 1);
@@ -78,8 +79,10 @@ patch_arguments<N> describe_patches(const loop_nest& nest, int outputs, int side
   arguments.down_shift = shift_to_cover(patches_down, most_threads >> arguments.across_shift);
   const int lanes_across = 1 << arguments.across_shift;
   const int lanes_down = 1 << arguments.down_shift;
-  const packing packings[2] = {make_packing(nest.extents[0], side, spread[0], lanes_across),
-                               make_packing(nest.extents[1], side, spread[1], lanes_down)};
+  const packing packings[2] = {
+      aligned_with(nest.operands[0], 0,
+                   make_packing(nest.extents[0], side, spread[0], lanes_across)),
+      make_packing(nest.extents[1], side, spread[1], lanes_down)};
 
   for (int k = 0; k < N; ++k) {
     const walk& operand = nest.operands[k];

@@ -51,8 +51,22 @@ inline packing make_packing(std::int64_t cols, int width, bool spread = false, i
   return {static_cast<int>(cols), width, gap_shift};
 }
 
+/// Moves the packs of a long, spread row so that warps start on whole sectors of `output`. A sector
+/// that two warps share is read from memory before it is written.
+inline packing aligned_with(const walk& output, int axis, packing row) {
+  if (row.gap() < warp_size || row.cols < tuning::lead_least_cols) return row;
+  const std::int64_t first = output.origin / output.itemsize;
+  for (int lead = 0; lead < warp_size; ++lead) {
+    if ((first - lead * output.strides[axis]) % warp_size != 0) continue;
+    row.lead = lead;
+    break;
+  }
+  return row;
+}
+
 inline std::int64_t packs_in(const packing& row) {
-  return ceil_div(row.cols, std::int64_t{row.width} << row.gap_shift) << row.gap_shift;
+  return ceil_div(std::int64_t{row.cols} + row.lead, std::int64_t{row.width} << row.gap_shift)
+         << row.gap_shift;
 }
 
 /// For packs of `operand` along `axis`. `moved` is what enclosing loops add to its origin.

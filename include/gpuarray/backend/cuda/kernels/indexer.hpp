@@ -22,12 +22,19 @@ struct divider {
   }
 };
 
+/// A pack's first column. Its element j exists if j < count.
+struct pack_start {
+  std::uint32_t col;
+  int count;
+};
+
 /// How a row is cut into packs, each of which one thread takes. The elements of a pack lie `gap`
 /// apart, and `gap` neighbouring packs interleave, so that loads of single elements coalesce.
 struct packing {
   int cols;
   int width;
   int gap_shift;
+  int lead = 0;  // the packs start this many columns before the row, which is less than a gap
 
   [[nodiscard]] GPUARRAY_FN int gap() const { return 1 << gap_shift; }
 
@@ -39,6 +46,14 @@ struct packing {
   /// How many elements lie at `col`, `col + gap` and so on before `end`. It may be negative.
   [[nodiscard]] GPUARRAY_DEVICE int count_from(std::uint32_t col, int end) const {
     return (static_cast<int>(end - 1 - col) >> gap_shift) + 1;
+  }
+
+  /// Only kernels that ask for it pay for a lead.
+  template <bool MayLead>
+  [[nodiscard]] GPUARRAY_DEVICE pack_start start_of(std::uint32_t pack) const {
+    const std::uint32_t col = first_col(pack) - (MayLead ? lead : 0);
+    if (!MayLead || static_cast<int>(col) >= 0) return {col, count_from(col, cols)};
+    return {col + gap(), ::min(count_from(col + gap(), cols), width - 1)};
   }
 };
 
@@ -76,6 +91,7 @@ struct indexer {
   Offset strides[max_rank][N];
 
   /// Adds to `at` the place of a pack, which may lie past the end.
+  template <bool MayLead = false>
   [[nodiscard]] GPUARRAY_DEVICE place<N, Offset> locate(std::uint32_t pack,
                                                         place<N, Offset> at = {}) const {
     const bool exists = pack < packs;
@@ -89,10 +105,10 @@ struct indexer {
         at.move(extents[axis].divide(rest), strides[axis]);
       at.move(rest, strides[rank - 1]);
     }
-    const std::uint32_t col = row.first_col(pack);
-    at.move(col, strides[0]);
-    at.index += col;
-    at.count = exists ? row.count_from(col, row.cols) : 0;
+    const pack_start start = row.start_of<MayLead>(pack);
+    at.move(start.col, strides[0]);
+    at.index += start.col;
+    at.count = exists ? start.count : 0;
     return at;
   }
 };

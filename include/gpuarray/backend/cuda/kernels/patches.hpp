@@ -41,14 +41,15 @@ struct patch_arguments {
   /// The block's patch in column x and row y.
   [[nodiscard]] GPUARRAY_DEVICE patch_place<N> locate(unsigned x, unsigned y) const {
     std::uint32_t plane = blockIdx.x;
-    const std::uint32_t col = across.first_col((blocks_across.divide(plane) << across_shift) + x);
-    const std::uint32_t row = down.first_col((blocks_down.divide(plane) << down_shift) + y);
+    const auto [col, cols] =
+        across.start_of<true>((blocks_across.divide(plane) << across_shift) + x);
+    const auto [row, rows] = down.start_of<false>((blocks_down.divide(plane) << down_shift) + y);
     auto corner = planes.locate(plane);
     corner.move(col, col_strides);
     corner.move(row, row_strides);
     // The skew spreads a column of patches over the banks.
     const unsigned slot = (y << across_shift) + low_bits(x + y, across_shift);
-    return {corner, down.count_from(row, down.cols), across.count_from(col, across.cols), slot};
+    return {corner, rows, cols, slot};
   }
 
   GPUARRAY_DEVICE static unsigned low_bits(unsigned value, int count) {

@@ -48,7 +48,7 @@ GPUARRAY_DEVICE void for_each_value(const Formula& formula, const Arguments& arg
   for (int p = 0; p < Packs; ++p) inputs[p] = load(at[p]);
 #pragma unroll
   for (int p = 0; p < Packs; ++p) {
-    if (p > 0 && at[p].count <= 0) break;
+    if (p > 0 && at[p].count <= 0) continue;
 #pragma unroll
     for (int j = 0; j < V; ++j) use(p, j, [&] { return evaluate(formula, inputs[p], j); });
   }

@@ -29,7 +29,7 @@ struct row_arguments {
   GPUARRAY_DEVICE auto locate(std::uint32_t pack) const {
     place<N, std::uint32_t> at{};
     if (short_row.divisor > 1) at.move(short_row.divide(pack), short_row_strides);
-    return nest.locate(pack, at);
+    return nest.template locate<true>(pack, at);
   }
 };
 
@@ -44,15 +44,15 @@ __global__ void __launch_bounds__(tuning::row_threads)
     return load_packs<typename Formula::inputs, width, sizeof...(Outputs)>(arguments.ports, at);
   };
 
+  constexpr int warps = tuning::row_threads / warp_size;
   std::uint32_t band = blockIdx.x;
-  const std::uint32_t across = arguments.blocks_across.divide(band);
-  const std::uint32_t warp = band * (tuning::row_threads / warp_size) + threadIdx.x / warp_size;
-  const std::uint32_t first =
-      warp * packs * arguments.pitch + across * warp_size + threadIdx.x % warp_size;
+  const std::uint32_t across =
+      arguments.blocks_across.divide(band) * warp_size + threadIdx.x % warp_size;
   decltype(arguments.locate(0)) at[packs];
 #pragma unroll
   for (int p = 0; p < packs; ++p) {
-    at[p] = arguments.locate(first + p * arguments.pitch);
+    const std::uint32_t run = (band * warps + threadIdx.x / warp_size) * packs + p;
+    at[p] = arguments.locate(run * arguments.pitch + across);
   }
   wait_for_previous_kernel();
 
