@@ -187,7 +187,8 @@ TEST_CASE("to_dlpack tells managed and pinned memory apart") {
   CHECK(holds(ga::from_dlpack<float>(pinned), 2, {0, 0}));
 }
 
-TEST_CASE("a consumer's stream follows our work, and our later work follows the consumer's") {
+TEST_CASE("a consumer's stream follows our work, and our later work follows the consumer's" *
+          doctest::test_suite("holds")) {
   with_holds([](hold& held) {
     auto a = constant<float>(1000, 1);
     ga::pinned_array<float> seen(1000);
@@ -220,7 +221,8 @@ TEST_CASE("a consumer's stream follows our work, and our later work follows the 
   });
 }
 
-TEST_CASE("every stream follows the producer's work, and its deleter follows ours") {
+TEST_CASE("every stream follows the producer's work, and its deleter follows ours" *
+          doctest::test_suite("holds")) {
   with_holds([](hold& held) {
     producer other({10});
     ga::device_array<float> sum(10);

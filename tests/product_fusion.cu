@@ -125,7 +125,7 @@ TEST_CASE("a graph replays products on new values, also after a trim") {
   }
 }
 
-TEST_CASE("eight threads multiply on a stream each") {
+TEST_CASE("eight threads multiply on a stream each" * doctest::test_suite("threads")) {
   std::atomic<int> wrong{0};
   std::vector<std::thread> threads;
   threads.reserve(8);

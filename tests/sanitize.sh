@@ -9,7 +9,7 @@ set -euo pipefail
 binary=$1
 shift
 tools=()
-filters=("--test-suite-exclude=large,holds,whole GPU")
+filters=("--test-suite-exclude=large,holds,threads,whole GPU")
 for argument in "$@"; do
   if [[ $argument == -* ]]; then filters+=("$argument"); else tools+=("$argument"); fi
 done
@@ -29,8 +29,10 @@ sanitizer=$(PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin \
 # What each tool says of the fault that tests/cuda/planted_faults.cu holds for it.
 declare -A planted=([memcheck]='Invalid __global__ write' [racecheck]='Race reported'
   [initcheck]='Uninitialized __global__ memory read' [synccheck]='Barrier error')
-declare -A options=([memcheck]='--leak-check full --track-stream-ordered-races all'
-  [racecheck]='--kernel-name kns=_ZN8gpuarray --racecheck-num-workers 2' [initcheck]='' [synccheck]='')
+# memcheck's search for stream-ordered races does not know that a finished event orders what follows,
+# and initcheck does not see the bulk stores with which cuBLAS writes what the host then copies.
+declare -A options=([memcheck]='--leak-check full' [initcheck]='--check-api-memory-access no'
+  [racecheck]='--kernel-name-exclude kns=_ZN3cub --racecheck-num-workers 2' [synccheck]='')
 for tool in "${tools[@]}"; do
   [[ -v planted[$tool] ]] || { echo "$tool is not one of ${!planted[*]}" >&2 && exit 2; }
 done
@@ -90,8 +92,8 @@ cases=$("$binary" --no-colors --count "${filters[@]}" | sed -n 's/.*current filt
 shards=$((shards < cases ? shards : cases))
 mkdir -p "$logs"
 cat <<END
-Left out: the suites 'large' (gigabytes), 'holds' (they stall a stream) and 'whole GPU' (they use up
-or measure its free memory). racecheck watches gpuarray's kernels, not CUB's, cuBLAS's or the tests'.
+Left out: the suites 'large' (gigabytes), 'holds' (they stall a stream), 'threads' (minutes under
+these tools) and 'whole GPU' (they use up or measure its free memory). racecheck skips CUB's kernels.
 The property tests draw $GPUARRAY_PROPERTY_CASES cases beside their fixed shapes. Logs go to $logs.
 END
 

@@ -142,7 +142,9 @@ TEST_CASE("one thread may wait for the device while another records a graph") {
   CHECK(holds_only(rows, {threads, length}, 10));
 }
 
-TEST_CASE("mixed operations on eight threads") { check_mixed_operations(4000); }
+TEST_CASE("mixed operations on eight threads" * doctest::test_suite("threads")) {
+  check_mixed_operations(4000);
+}
 
 TEST_CASE("a million mixed operations on eight threads" * doctest::test_suite("large")) {
   check_mixed_operations(1000000);
