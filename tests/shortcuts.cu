@@ -12,7 +12,7 @@
 #include "support/checks.hpp"
 
 using namespace support;
-using ga::_, ga::keepdims, ga::slice;
+using ga::keepdims;
 
 namespace {
 

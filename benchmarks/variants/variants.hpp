@@ -117,4 +117,5 @@ bool register_variants(std::initializer_list<family> jobs) noexcept;
 
 }  // namespace bench
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it names a template
 #define IN_EVERY_TYPE(job) {#job, job<float>, job<double>, job<ga::half>}

@@ -38,8 +38,10 @@ GPUARRAY_DEVICE float divide_quickly(float x, float y, bool& exact) {
   const float reciprocal = 1 / y;
   const float estimate = x * reciprocal;
   const float quotient = fmaf(fmaf(-y, estimate, x), reciprocal, estimate);  // NaN on overflow
+  // NOLINTBEGIN(readability-implicit-bool-conversion): && and || could branch
   const bool divisor_suits = (fabsf(y) >= 0x1p-40F) & (fabsf(y) <= 0x1p100F);
   exact &= divisor_suits & ((fabsf(quotient) >= 0x1p-60F) | (x == 0));
+  // NOLINTEND(readability-implicit-bool-conversion)
   return copysignf(quotient, estimate);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -39,7 +40,7 @@ struct port {
         return *reinterpret_cast<const pack<T, V>*>(at);
       }
       if (From == source::spread || (From == source::unknown && count >= spread_from)) {
-        return make_pack<T, V>([&](int j) { return first[j * warp_size]; });
+        return make_pack<T, V>([&](int j) { return first[j * std::ptrdiff_t{warp_size}]; });
       }
       if (count <= 0) return {};
       if (From == source::cache && step == 0) {
@@ -63,7 +64,8 @@ struct port {
       *reinterpret_cast<pack<T, V>*>(at) = values;
     } else if (count >= spread_from) {
 #pragma unroll
-      for (int j = 0; j < V; ++j) reinterpret_cast<T*>(at)[j * warp_size] = values.get(j);
+      for (int j = 0; j < V; ++j)
+        reinterpret_cast<T*>(at)[j * std::ptrdiff_t{warp_size}] = values.get(j);
     } else {
 #pragma unroll
       for (int j = 0; j < V; ++j, at += step) {

@@ -59,7 +59,8 @@ struct team_layout {
     const unsigned first = threadIdx.x & ~(span - spacing);
     if (span <= warp_size) {
       // Merging a with b may round otherwise than b with a, so all take the first member's result.
-      return shuffled(state, [&](unsigned word) { return __shfl_sync(~0U, word, first); });
+      return shuffled(
+          state, [&](unsigned word) { return __shfl_sync(~0U, word, static_cast<int>(first)); });
     }
 
     // What remains of a team is one state in each of a few bands of threads.

@@ -95,6 +95,8 @@ struct twin_values<Formula, V, void> {
   template <class Seen, int First>
   static constexpr bool wants = false;
 
+  // nvcc 12.2 looks for it even where `wants` rules the call out.
+  GPUARRAY_DEVICE void keep(int /*p*/, int /*j*/, auto /*value*/) {}
   GPUARRAY_DEVICE nothing_known known(int /*p*/) const { return {}; }
 };
 
