@@ -113,8 +113,9 @@ TEST_CASE("float products keep full precision unless TF32 is asked for") {
   const floats a = constant({256, 256}, 1 + 0x1p-12);
   const floats identity = tabulate<float>({256, 256}, [](int64_t i) { return i % 257 == 0; });
   CHECK(holds_only(times(a, identity), {256, 256}, 1.000244140625));
+  const bool has_tf32 = ga::devices().front().compute_capability.major >= 8;
   CHECK(holds_only(ga::matmul(view(a), view(identity), ga::precision::tf32), {256, 256},
-                   1.000244140625, {0x1p-11}));
+                   has_tf32 ? 1 : 1.000244140625));
 }
 
 TEST_CASE("an output may be a factor") {

@@ -78,6 +78,7 @@ struct result {
     if (wanted_device && *wanted_device != device()) {
       throw nb::buffer_error("the result is on another device");
     }
+    if (stream == 0) throw nb::value_error("stream 0 is ambiguous: pass 1 or 2");
     const std::intptr_t handle = stream > 0 && device().first != kDLCPU ? stream.value_or(0) : 0;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     const ga::stream_scope consumer(reinterpret_cast<ga::stream::native_type>(handle));

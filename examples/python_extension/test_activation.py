@@ -77,6 +77,8 @@ class Exchange(unittest.TestCase):
             activation.swish(self.array(self.host.astype(np.float64)))
         with self.assertRaisesRegex(TypeError, "__dlpack__"):
             activation.swish([1.0])
+        with self.assertRaisesRegex(ValueError, "stream 0"):
+            activation.swish(self.array(self.host)).__dlpack__(stream=0)
 
     def test_read_only_host_array(self) -> None:
         x = np.broadcast_to(self.host[0], (3, 6))

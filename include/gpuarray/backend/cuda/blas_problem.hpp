@@ -84,7 +84,9 @@ inline cublasLtEpilogue_t epilogue_for(activation activate, bool bias) {
 /// Empty if cuBLASLt has no words for the plan.
 inline std::optional<blas_problem> describe_problem(const product_plan& plan, cudaDataType_t input,
                                                     cudaDataType_t output) {
-  if (plan.batch() > INT32_MAX) return std::nullopt;
+  // Before CUDA 13.4, a product with a vector can fault beyond 2^31 outputs.
+  if (plan.batch() > INT32_MAX || plan.rows() > INT32_MAX || plan.cols() > INT32_MAX)
+    return std::nullopt;
   // Its GELU has the precision of float, whatever the type.
   if (input == CUDA_R_64F && plan.rule.activate == activation::gelu) return std::nullopt;
   const bool bias = adds_bias(plan);
