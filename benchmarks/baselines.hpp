@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include <gpuarray/base/half.hpp>
+
 // What an expert would write by hand for each job, for exactly its sizes and alignment: CUDA
 // kernels and CUB on the default stream, or OpenMP loops.
 namespace baseline {
@@ -35,7 +37,8 @@ void argmax_10(std::int64_t* out, const float* a, count rows);
 void softmax_4096(float* out, const float* a, count rows);
 float small_sum_to_host(const float* a, count n);
 
-// For the CPU alone. On a GPU these jobs are held against a copy.
+// For the CPU alone. On a GPU these jobs are held against one that moves as many bytes.
+void add(gpuarray::half* out, const gpuarray::half* a, const gpuarray::half* b, count n);
 void stencil(float* out, const float* u, count side);
 void layernorm(float* out, const float* x, const float* gain, const float* bias, count rows,
                count cols);

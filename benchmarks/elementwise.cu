@@ -48,7 +48,7 @@ JOB(chain) {
       [&](float* out) { baseline::chain(out, a.data(), b.data(), c.data(), large); });
 }
 
-/// The baseline adds floats over the same bytes.
+/// On a GPU the baseline adds floats over the same bytes.
 JOB(add_f16) {
   const ga::device_array<ga::half> a = bench::random(2 * large);
   const ga::device_array<ga::half> b = bench::random(2 * large);
@@ -60,7 +60,13 @@ JOB(add_f16) {
   bench::expect_close(out.astype<float>(), a.astype<float>() + b.astype<float>(), 1e-3);
   bench::compare(
       state, target(1.02), [&] { out = a + b; },
-      [&] { baseline::add(sums.data(), x.data(), y.data(), large); });
+      [&] {
+        if constexpr (bench::on_gpu) {
+          baseline::add(sums.data(), x.data(), y.data(), large);
+        } else {
+          baseline::add(out.data(), a.data(), b.data(), out.size());
+        }
+      });
 }
 
 JOB(normalize_u8) {

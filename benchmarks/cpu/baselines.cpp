@@ -38,6 +38,10 @@ void add(float* out, const float* a, const float* b, count n) {
   parallel(n, [=](count i) { out[i] = a[i] + b[i]; });
 }
 
+void add(gpuarray::half* out, const gpuarray::half* a, const gpuarray::half* b, count n) {
+  parallel(n, [=](count i) { out[i] = a[i] + b[i]; });
+}
+
 void doublify(float* a, count n) {
   parallel(n, [=](count i) { a[i] *= 2; });
 }

@@ -32,8 +32,8 @@ inline constexpr bool has_uniform_division<indexed_call<Function, Indices, Argum
      has_uniform_division<Arguments>);
 
 /// `x / y` without a branch, and with a reciprocal that all of a pack can share. One correction
-/// rounds the product as IEEE division would (Brisebarre, Muller and Raina, 2004), unless some step
-/// leaves the range of normal floats. That clears `exact`.
+/// rounds the product as IEEE division would, unless some step leaves the range of normal floats.
+/// That clears `exact`.
 GPUARRAY_DEVICE float divide_quickly(float x, float y, bool& exact) {
   const float reciprocal = 1 / y;
   const float estimate = x * reciprocal;
