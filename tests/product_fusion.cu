@@ -125,7 +125,7 @@ TEST_CASE("a graph replays products on new values, also after a trim") {
   }
 }
 
-TEST_CASE("eight threads multiply on a stream each" * doctest::test_suite("threads")) {
+TEST_CASE("eight threads multiply on a stream each" * doctest::test_suite("repetitive")) {
   std::atomic<int> wrong{0};
   std::vector<std::thread> threads;
   threads.reserve(8);
@@ -156,7 +156,8 @@ TEST_CASE("one thread may release the library's handle while another records a g
   CHECK(l.gives([](double p, double b) { return p + b; }));
 }
 
-TEST_CASE("products keep program order across short-lived streams, and leave no memory in use") {
+TEST_CASE("products keep program order across short-lived streams, and leave no memory in use" *
+          doctest::test_suite("repetitive")) {
   layer<float> l{32, 8192, 32};
   l.y.assign(l.b);
   const auto in_use = ga::memory_stats().in_use;

@@ -162,7 +162,7 @@ TEST_CASE("a permutation holds every index once") {
   }
 }
 
-TEST_CASE("permutations favour no order") {
+TEST_CASE("permutations favour no order" * doctest::test_suite("repetitive")) {
   generator rng(7);
   std::vector<std::vector<int64_t>> orders(4800);
   for (auto& order : orders) order = rng.permutation(5).to_host();

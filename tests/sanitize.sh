@@ -9,14 +9,14 @@ set -euo pipefail
 binary=$1
 shift
 tools=()
-filters=("--test-suite-exclude=large,holds,threads,whole GPU")
+filters=("--test-suite-exclude=large,holds,repetitive,whole GPU")
 for argument in "$@"; do
   if [[ $argument == -* ]]; then filters+=("$argument"); else tools+=("$argument"); fi
 done
 ((${#tools[@]} > 0)) || tools=(racecheck memcheck initcheck synccheck) # the slowest first
 
 jobs=${JOBS:-$(nproc)}
-shards=${SHARDS:-12}
+shards=${SHARDS:-16}
 limit=${LIMIT:-900}
 logs=${LOGS:-$(dirname "$binary")/sanitize}
 export GPUARRAY_PROPERTY_CASES=${GPUARRAY_PROPERTY_CASES:-100}
@@ -92,8 +92,8 @@ cases=$("$binary" --no-colors --count "${filters[@]}" | sed -n 's/.*current filt
 shards=$((shards < cases ? shards : cases))
 mkdir -p "$logs"
 cat <<END
-Left out: the suites 'large' (gigabytes), 'holds' (they stall a stream), 'threads' (minutes under
-these tools) and 'whole GPU' (they use up or measure its free memory). racecheck skips CUB's kernels.
+Left out: the suites 'large' (gigabytes), 'holds' (they stall a stream), 'repetitive' (minutes
+under these tools) and 'whole GPU' (they use up or measure its free memory). racecheck skips CUB's kernels.
 The property tests draw $GPUARRAY_PROPERTY_CASES cases beside their fixed shapes. Logs go to $logs.
 END
 

@@ -142,7 +142,7 @@ TEST_CASE("one thread may wait for the device while another records a graph") {
   CHECK(holds_only(rows, {threads, length}, 10));
 }
 
-TEST_CASE("mixed operations on eight threads" * doctest::test_suite("threads")) {
+TEST_CASE("mixed operations on eight threads" * doctest::test_suite("repetitive")) {
   check_mixed_operations(4000);
 }
 
