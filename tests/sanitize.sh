@@ -93,7 +93,8 @@ shards=$((shards < cases ? shards : cases))
 mkdir -p "$logs"
 cat <<END
 Left out: the suites 'large' (gigabytes), 'holds' (they stall a stream), 'repetitive' (minutes
-under these tools) and 'whole GPU' (they use up or measure its free memory). racecheck skips CUB's kernels.
+under these tools) and 'whole GPU' (they use up or measure its free memory).
+racecheck skips CUB's kernels.
 The property tests draw $GPUARRAY_PROPERTY_CASES cases beside their fixed shapes. Logs go to $logs.
 END
 
