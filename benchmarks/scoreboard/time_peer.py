@@ -18,7 +18,8 @@ from jobs import Array, Job, Whole, all_jobs
 from peers import ON_CPU, ON_GPU, Peer
 
 BATCHES = 7
-BATCH_SECONDS = 0.03
+# A pair of the C++ harness's batches, so that a product heats the GPU for as long here as there.
+BATCH_SECONDS = 0.016
 TOO_SLOW_TO_REPEAT_SECONDS = 3
 CORNER = 4
 
