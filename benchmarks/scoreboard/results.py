@@ -15,7 +15,7 @@ MEAN_TARGETS = {"torch.compile": 1.0}
 
 
 def marked(ratio: float, target: float | None) -> str:
-    digits = f"{ratio:.3f}"
+    digits = f"{ratio:.3f}" if ratio >= 0.001 else f"{ratio:.4f}"
     return f"**{digits}**" if target and ratio > target else digits
 
 
@@ -51,10 +51,17 @@ class Results:
         ratios = [ratio for job, ratio in self.against(peer).items() if job in LARGE]
         return statistics.geometric_mean(ratios) if ratios else None
 
-    def job_rows(self) -> Iterator[list[str]]:
+    def listed_jobs(self) -> list[str]:
+        """The large jobs, then the others by name. A sweep is shown by its worst point."""
         others = [job for job in self.jobs if job not in LARGE and not self.is_variant(job)]
+        points = sorted((j for j in others if "sweep_" in j), key=lambda j: self.jobs[j]["ratio"])
+        worst = {point.split("/")[0]: point for point in points}
+        shown = sorted({*others} - {*points} | {*worst.values()})
+        return [job for job in LARGE if job in self.jobs] + shown
+
+    def job_rows(self) -> Iterator[list[str]]:
         against = {peer: self.against(peer) for peer in self.peer_times()}
-        for name in [*filter(self.jobs.__contains__, LARGE), *others]:
+        for name in self.listed_jobs():
             job = self.jobs[name]
             digits = 2 if job["gpuarray_us"] < 100 else 0
             yield [
