@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <gpuarray/backend/backend.hpp>
+#include <gpuarray/backend/extrema.hpp>
 #include <gpuarray/base/promotion.hpp>
 
 // Arithmetic on single values, where NumPy's differs from that of C++ or C++ leaves it undefined.

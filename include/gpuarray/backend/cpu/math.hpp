@@ -46,15 +46,4 @@ GPUARRAY_DEVICE float exponential(float x) {
   return blend(x > 89, highest<float>, blend(x < -104, 0.F, result));
 }
 
-/// NaN wins.
-template <class T>
-GPUARRAY_DEVICE T maximum(T a, T b) {
-  return a >= b || a != a ? a : b;  // NOLINT(misc-redundant-expression)
-}
-
-template <class T>
-GPUARRAY_DEVICE T minimum(T a, T b) {
-  return a <= b || a != a ? a : b;  // NOLINT(misc-redundant-expression)
-}
-
 }  // namespace GPUARRAY_NAMESPACE::detail::backend
