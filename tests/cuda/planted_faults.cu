@@ -3,11 +3,26 @@
 #include <gpuarray/interop/launch.hpp>
 
 #include "support/checks.hpp"
-#include "support/faulty_kernels.hpp"
-
-using namespace gpuarray::planted;
 
 namespace {
+
+__global__ void write_past_the_end(int* a) { a[threadIdx.x + 1] = 1; }
+
+__global__ void read_unwritten(int* a) { a[threadIdx.x] += 1; }
+
+__global__ void omit_the_barrier(int* a) {
+  __shared__ int shared[64];
+  shared[threadIdx.x] = static_cast<int>(threadIdx.x);
+  a[threadIdx.x] = shared[63 - threadIdx.x];
+}
+
+__global__ void wait_outside_the_mask(int* a) {
+  const unsigned mask = __ballot_sync(~0U, static_cast<int>(threadIdx.x < 16));
+  if (threadIdx.x > 16) return;
+  a[threadIdx.x] = 1;
+  __syncwarp(mask);
+  a[threadIdx.x] += a[0];
+}
 
 void run(void (*kernel)(int*)) {
   auto a = ga::empty<int>(64);
@@ -18,17 +33,17 @@ void run(void (*kernel)(int*)) {
 }  // namespace
 
 TEST_CASE("a planted fault for memcheck (run by tests/sanitize.sh)" * doctest::skip()) {
-  run(write_past_the_end<int>);
+  run(write_past_the_end);
 }
 
 TEST_CASE("a planted fault for initcheck (run by tests/sanitize.sh)" * doctest::skip()) {
-  run(read_unwritten<int>);
+  run(read_unwritten);
 }
 
 TEST_CASE("a planted fault for racecheck (run by tests/sanitize.sh)" * doctest::skip()) {
-  run(omit_the_barrier<int>);
+  run(omit_the_barrier);
 }
 
 TEST_CASE("a planted fault for synccheck (run by tests/sanitize.sh)" * doctest::skip()) {
-  run(wait_outside_the_mask<int>);
+  run(wait_outside_the_mask);
 }
