@@ -66,8 +66,8 @@ inline constexpr int fused_max_strided_team = 8;
 inline constexpr int fused_least_thread_elements = 8;
 inline constexpr int fused_neighbours = 4;
 
-/// Waiting for each prefetch takes managed_round_trip from 745 to 476. The limit is not tuned:
-/// moving that much takes about as long as the hand-over that it saves.
+/// Waiting for each prefetch takes the plain CUDA calls of managed_round_trip from 745 to 476. The
+/// limit is not tuned: moving that much takes about as long as the hand-over that it saves.
 inline constexpr int waited_prefetch_bytes = 2 << 20;
 
 inline constexpr int staging_threads = 8;
