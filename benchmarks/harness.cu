@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <ctime>
 #include <exception>
 #include <stdexcept>
 #include <string>
+#include <thread>
 
 #include "harness.hpp"
 
@@ -18,7 +20,20 @@ struct to_unit_interval {
   }
 };
 
+/// OpenMP's and OpenBLAS's threads spin for a while after their work, on the other side's cores.
+void wait_for_idle_threads() {
+  for (int attempt = 0; attempt < 100; ++attempt) {
+    const std::clock_t before = std::clock();
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    if (std::clock() - before < CLOCKS_PER_SEC / 1000) return;
+  }
+}
+
 double microseconds_per_call(const std::function<void()>& work, std::int64_t calls) {
+  if (!on_gpu) {
+    wait_for_idle_threads();
+    work();
+  }
   const auto start = std::chrono::steady_clock::now();
   for (std::int64_t i = 0; i < calls; ++i) work();
   ga::synchronize();
@@ -26,9 +41,9 @@ double microseconds_per_call(const std::function<void()>& work, std::int64_t cal
          static_cast<double>(calls);
 }
 
-/// Enough calls to make the wait at the end of a batch negligible.
+/// Enough calls to make the wait at the end of a batch negligible, or on a CPU a lost time slice.
 std::int64_t calls_per_batch(const std::function<void()>& work) {
-  constexpr double batch_microseconds = 8000;
+  constexpr double batch_microseconds = on_gpu ? 8000 : 64000;
   microseconds_per_call(work, 1);
   std::int64_t calls = 1;
   while (microseconds_per_call(work, calls) * static_cast<double>(calls) < batch_microseconds) {

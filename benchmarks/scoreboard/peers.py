@@ -28,7 +28,7 @@ def torch_peer(torch: Any, works: dict[str, Work]) -> Peer:
     summed = works["small_sum_to_host"]
     return Peer(
         torch.__version__,
-        works | {"small_sum_to_host": lambda a: summed(a).item()},
+        works | {"small_sum_to_host": lambda a: float(summed(a))},
         uniform=lambda shape: torch.rand(shape, device="cuda"),
         astype=lambda a, dtype: a.to(getattr(torch, dtype)),
         to_host=lambda a: a.float().cpu().numpy(),
@@ -169,7 +169,7 @@ def jax() -> Peer:
     summed = works["small_sum_to_host"]
     return Peer(
         library.__version__,
-        works | {"small_sum_to_host": lambda a: summed(a).item()},
+        works | {"small_sum_to_host": lambda a: float(summed(a))},
         uniform=lambda shape: library.random.uniform(next(keys), shape),
         astype=lambda a, dtype: a.astype(dtype),
         to_host=lambda a: np.asarray(a).astype(np.float32),

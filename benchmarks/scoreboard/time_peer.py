@@ -19,7 +19,8 @@ from peers import ON_CPU, ON_GPU, Peer
 
 BATCHES = 7
 # A pair of the C++ harness's batches, so that a product heats the GPU for as long here as there.
-BATCH_SECONDS = 0.016
+GPU_BATCH_SECONDS = 0.016
+CPU_BATCH_SECONDS = 0.064
 TOO_SLOW_TO_REPEAT_SECONDS = 3
 CORNER = 4
 
@@ -63,7 +64,7 @@ def seconds_per_call(peer: Peer, work: Callable[[], Any], calls: int) -> float:
     return (time.perf_counter() - start) / calls
 
 
-def measure(peer: Peer, name: str, job: Job) -> float:
+def measure(peer: Peer, name: str, job: Job, batch_seconds: float) -> float:
     """As the C++ harness does: the median of batches of back-to-back calls, each with one wait."""
     is_product = re.search("gem|dense", name) is not None
     inputs = [make_input(peer, job, shape, signed=is_product) for shape in job.shapes]
@@ -75,7 +76,7 @@ def measure(peer: Peer, name: str, job: Job) -> float:
     if first > TOO_SLOW_TO_REPEAT_SECONDS and "_axis" in name:
         return first
     calls = 1
-    while seconds_per_call(peer, work, calls) * calls < BATCH_SECONDS:
+    while seconds_per_call(peer, work, calls) * calls < batch_seconds:
         calls *= 2
     return statistics.median(seconds_per_call(peer, work, calls) for _ in range(BATCHES))
 
@@ -86,11 +87,12 @@ def main(peer_name: str, wanted: str = "") -> None:
     except ImportError as missing:
         print(json.dumps({"absent": str(missing)}))
         return
+    batch_seconds = GPU_BATCH_SECONDS if peer_name in ON_GPU else CPU_BATCH_SECONDS
     microseconds, failures = {}, {}
     for name, job in all_jobs(peer_name in ON_GPU).items():
         if name in peer.works and re.search(wanted, name):
             try:
-                microseconds[name] = 1e6 * measure(peer, name, job)
+                microseconds[name] = 1e6 * measure(peer, name, job, batch_seconds)
             except Exception as failure:  # One job's failure should not hide the others' times.
                 failures[name] = repr(failure)[:300]
     print(json.dumps({"version": peer.version, "microseconds": microseconds, "failures": failures}))
