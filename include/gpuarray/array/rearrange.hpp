@@ -124,7 +124,7 @@ template <operand E>
   return detail::rearranged(e, [&](const detail::layout& all) {
     const std::int64_t rows = all.shape[down] + (offset < 0 ? offset : 0);
     const std::int64_t cols = all.shape[across] - (offset > 0 ? offset : 0);
-    const std::int64_t length = rows < cols ? rows : cols;
+    const std::int64_t length = detail::min_of(rows, cols);
     detail::layout result = without_axes(all, axes);
     if (length > 0)
       result.offset += offset * (offset > 0 ? all.strides[across] : -all.strides[down]);

@@ -106,9 +106,9 @@ inline std::int64_t choose_shares(const reduction_plan& plan, std::int64_t steps
   const std::int64_t blocks = ceil_div(outputs, widest);
   const std::int64_t for_speed = tuning::reduce_block_elements / ceil_div(outputs, blocks);
   const std::int64_t for_memory = 128 * state_bytes;
-  const std::int64_t most = steps / (for_speed > for_memory ? for_speed : for_memory);
+  const std::int64_t most = steps / max_of(for_speed, for_memory);
   const std::int64_t wanted = tuning::reduce_blocks / blocks;
-  const std::int64_t shares = wanted < most ? wanted : most;
+  const std::int64_t shares = min_of(wanted, most);
   return shares > 1 ? shares : 1;
 }
 

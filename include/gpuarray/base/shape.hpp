@@ -4,13 +4,10 @@
 
 #include <gpuarray/base/dims.hpp>
 #include <gpuarray/base/errors.hpp>
+#include <gpuarray/base/numbers.hpp>
 
 // Checks and rules for shapes and axes. `call` names the public function in error messages.
 namespace GPUARRAY_NAMESPACE::detail {
-
-constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
-
-constexpr std::int64_t magnitude(std::int64_t value) { return value < 0 ? -value : value; }
 
 /// Throws unless the bytes of `shape` can be counted in 64 bits, even with its zeros left out.
 [[gnu::noinline]] inline void check_shape(const char* call, const dims& shape,

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -9,6 +8,7 @@
 #include <type_traits>
 
 #include <gpuarray/base/element.hpp>
+#include <gpuarray/base/numbers.hpp>
 #include <gpuarray/io/array_header.hpp>
 #include <gpuarray/io/byte_source.hpp>
 
@@ -22,7 +22,9 @@ Stored decode_element(const std::byte* bytes, bool swapped) {
   } else {
     std::byte native[sizeof(Stored)];
     std::memcpy(native, bytes, sizeof native);
-    if (swapped) std::reverse(native, native + sizeof native);
+    for (std::size_t i = 0; swapped && i < sizeof native; ++i) {
+      native[i] = bytes[sizeof native - 1 - i];
+    }
     return std::bit_cast<Stored>(native);
   }
 }
@@ -67,7 +69,7 @@ void read_elements(byte_source& source, const stored_type& type, std::span<T> va
       constexpr std::size_t block_size = 32768 / sizeof(Stored);
       std::byte block[block_size * sizeof(Stored)];
       for (std::span<T> rest = values; !rest.empty();) {
-        const std::size_t count = std::min(rest.size(), block_size);
+        const std::size_t count = min_of(rest.size(), block_size);
         read_exactly(source, {block, count * sizeof(Stored)}, "the elements");
         for (std::size_t i = 0; i < count; ++i) {
           rest[i] = convert_stored<T>(decode_element<Stored>(&block[i * sizeof(Stored)], swapped));

@@ -2,7 +2,6 @@
 
 #include <sys/stat.h>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
@@ -12,6 +11,7 @@
 #include <span>
 #include <utility>
 
+#include <gpuarray/base/numbers.hpp>
 #include <gpuarray/io/byte_source.hpp>
 #include <gpuarray/io/descriptor.hpp>
 
@@ -30,8 +30,8 @@ class file_source final : public byte_source {
   /// At most `size` bytes, from `skip` bytes further on in `whole`, which is no pipe.
   file_source(const file_source& whole, std::int64_t skip, std::int64_t size)
       : file_(whole.file_),
-        position_(whole.position_ + std::min(skip, whole.left())),
-        end_(position_ + std::min(size, whole.left() - std::min(skip, whole.left()))) {}
+        position_(whole.position_ + min_of(skip, whole.left())),
+        end_(position_ + min_of(size, whole.left() - min_of(skip, whole.left()))) {}
 
   std::size_t read(std::span<std::byte> buffer) override {
     if (std::cmp_greater(buffer.size(), left())) buffer = buffer.first(left());

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -8,6 +7,7 @@
 #include <string>
 #include <utility>
 
+#include <gpuarray/base/numbers.hpp>
 #include <gpuarray/io/array_header.hpp>
 #include <gpuarray/io/byte_source.hpp>
 #include <gpuarray/io/file_source.hpp>
@@ -52,7 +52,7 @@ inline array_header read_checked_header(byte_source& source) {
 
   std::int64_t bound = sizeof(double);  // Any element type may be asked for.
   for (const std::int64_t extent : header.shape) {
-    if (__builtin_mul_overflow(bound, std::max<std::int64_t>(extent, 1), &bound)) {
+    if (__builtin_mul_overflow(bound, max_of<std::int64_t>(extent, 1), &bound)) {
       throw io_error(message("the size of shape ", header.shape, " overflows 64 bits"));
     }
   }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -9,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <gpuarray/base/numbers.hpp>
 #include <gpuarray/io/byte_source.hpp>
 #include <gpuarray/io/zlib.hpp>
 
@@ -53,7 +53,7 @@ class inflate_source final : public byte_source {
 
   std::size_t inflate_into(std::span<std::byte> buffer) {
     has_input();  // Without any, zlib may still hold output.
-    const std::size_t room = std::min(buffer.size(), 16 * block_size);
+    const std::size_t room = min_of(buffer.size(), 16 * block_size);
     stream_.next_out = reinterpret_cast<Bytef*>(buffer.data());
     stream_.avail_out = static_cast<uInt>(room);
     const int status = inflate(&stream_, Z_NO_FLUSH);

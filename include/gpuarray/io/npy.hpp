@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <cstddef>
@@ -11,6 +10,7 @@
 #include <string_view>
 #include <system_error>
 
+#include <gpuarray/base/numbers.hpp>
 #include <gpuarray/io/array_header.hpp>
 #include <gpuarray/io/byte_source.hpp>
 
@@ -103,7 +103,7 @@ class npy_parser {
   }
 
   void skip_spaces() {
-    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
+    rest_.remove_prefix(min_of(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
   }
 
   bool next_is(std::string_view token) {

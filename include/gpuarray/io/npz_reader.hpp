@@ -1,10 +1,9 @@
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
-#include <map>
 #include <memory>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include <gpuarray/io/load.hpp>
@@ -20,11 +19,12 @@ class npz_reader {
   explicit npz_reader(const std::filesystem::path& path) : path_(path.string()) {
     detail::naming_file("npz_reader", path_, [&] {
       file_ = std::make_shared<detail::file_source>(path);
-      for (auto& member : detail::zip::read_directory(*file_)) {
-        std::string name = member.name;
+      members_ = detail::zip::read_directory(*file_);
+      for (std::size_t place = 0; place < members_.size(); ++place) {
+        std::string name = members_[place].name;
         if (name.ends_with(detail::npy_suffix)) name.resize(name.rfind(detail::npy_suffix));
-        // As in NumPy, the last member of a name counts.
-        if (members_.insert_or_assign(name, std::move(member)).second) names_.push_back(name);
+        if (!places_.contains(name)) names_.push_back(name);
+        places_[name] = place;  // As in NumPy, the last member of a name counts.
       }
     });
   }
@@ -48,16 +48,17 @@ class npz_reader {
   Result with_member(const char* call, const std::string& name,
                      Result (*read)(detail::byte_source&)) const {
     return detail::naming_file(call, detail::message(path_, ", member '", name, "'"), [&] {
-      const auto found = members_.find(name);
-      if (found == members_.end()) throw io_error("the archive has no such member");
-      detail::zip::member_source source(*file_, found->second);
+      const auto found = places_.find(name);
+      if (found == places_.end()) throw io_error("the archive has no such member");
+      detail::zip::member_source source(*file_, members_[found->second]);
       return read(source);
     });
   }
 
   std::string path_;
   std::shared_ptr<const detail::file_source> file_;
-  std::map<std::string, detail::zip::member> members_;
+  std::vector<detail::zip::member> members_;
+  detail::zip::name_index places_;
   std::vector<std::string> names_;
 };
 

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
-#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -89,7 +88,7 @@ class npz_writer {
     const auto limit = detail::zip::text_limit - std::ssize(detail::npy_suffix);
     if (std::ssize(name) > limit) refuse("a name of ", name.size(), " bytes is over ", limit);
     if (!detail::is_utf8_name(name)) refuse("a name must be UTF-8 with no zero byte");
-    if (names_.contains(name)) refuse("there is already a member '", name, "'");
+    if (places_.contains(name)) refuse("there is already a member '", name, "'");
     if (std::ssize(members_) == detail::zip::member_limit) {
       refuse("an archive holds at most ", detail::zip::member_limit, " members");
     }
@@ -100,7 +99,7 @@ class npz_writer {
     members_.push_back({.name = detail::message(name, detail::npy_suffix),
                         .flags = detail::zip::utf8_flag,
                         .method = method_});
-    names_.insert(name);
+    places_[name] = members_.size() - 1;
     detail::zip::member_sink member(*file, members_.back());
     content.write_to(member);
     file_ = std::move(file);
@@ -110,7 +109,7 @@ class npz_writer {
   int method_;
   std::unique_ptr<detail::file_sink> file_;
   std::vector<detail::zip::member> members_;
-  std::set<std::string> names_;
+  detail::zip::name_index places_;
 };
 
 }  // namespace GPUARRAY_NAMESPACE

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -8,6 +7,7 @@
 #include <vector>
 
 #include <gpuarray/base/layout.hpp>
+#include <gpuarray/base/numbers.hpp>
 #include <gpuarray/core.hpp>
 #include <gpuarray/io/array_header.hpp>
 #include <gpuarray/io/byte_source.hpp>
@@ -24,9 +24,9 @@ class staged_elements {
  public:
   staged_elements(byte_source& source, const array_header& header)
       : layout_(stored_layout(header)), index_(layout_.shape) {
-    std::fill(index_.begin(), index_.end(), 0);
+    for (std::int64_t& index : index_) index = 0;
     for (std::int64_t left = layout_.size(); left > 0; left -= file_chunk<T>) {
-      const std::int64_t count = std::min(left, file_chunk<T>);
+      const std::int64_t count = min_of(left, file_chunk<T>);
       chunks_.push_back(std::make_unique_for_overwrite<T[]>(count));
       read_elements(source, header.type, std::span<T>(chunks_.back().get(), count));
     }
@@ -47,8 +47,7 @@ class staged_elements {
 
  private:
   static layout stored_layout(const array_header& header) {
-    dims reversed = header.shape;
-    std::reverse(reversed.begin(), reversed.end());
+    const dims reversed = reversed_axes(layout::row_major(header.shape)).shape;
     return reversed_axes(layout::row_major(reversed));
   }
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <utility>
 
+#include <gpuarray/base/numbers.hpp>
 #include <gpuarray/core.hpp>
 
 // Ways to make a device array from chunks that the host decodes straight into pinned memory.
@@ -35,10 +35,10 @@ template <class T, class Fill>
 device_array<T> upload_in_order(const dims& shape, bool certain, Fill fill) {
   constexpr std::int64_t growth = 8;
   const std::int64_t size = shape.product();
-  const pinned_slot slot(std::min(size, file_chunk<T>) * sizeof(T));
+  const pinned_slot slot(min_of(size, file_chunk<T>) * sizeof(T));
   device_array<T> result;
   for (std::int64_t first = 0, end = 0; first < size; first = end) {
-    end = std::min(size, first + file_chunk<T>);
+    end = min_of(size, first + file_chunk<T>);
     fill(std::span<T>(reinterpret_cast<T*>(slot.data()), end - first));
     if (end > result.size()) {
       std::int64_t capacity = size;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -8,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include <gpuarray/base/numbers.hpp>
 #include <gpuarray/io/file_source.hpp>
 #include <gpuarray/io/zip_format.hpp>
 
@@ -49,7 +49,7 @@ struct directory_place {
 inline directory_place find_directory(const file_source& file) {
   const auto file_size = file.remaining();
   if (!file_size) throw io_error("an archive must be a regular file");
-  const auto tail_size = std::min(*file_size, locator_64.size + end_record.size + text_limit);
+  const auto tail_size = min_of(*file_size, locator_64.size + end_record.size + text_limit);
   file_source ending(file, *file_size - tail_size, tail_size);
   const std::string tail = read_text(ending, tail_size, end_record.name);
 
@@ -62,7 +62,7 @@ inline directory_place find_directory(const file_source& file) {
     if (disk != 0) throw io_error("archives of several parts are not supported");
   };
   const std::string_view locator =
-      std::string_view(tail).substr(at - std::min<std::size_t>(at, locator_64.size));
+      std::string_view(tail).substr(at - min_of<std::size_t>(at, locator_64.size));
   if (!locator.starts_with(locator_64.signature)) {
     require_one_disk(field(tail, at + 4, 2));
     return {field(tail, at + 10, 2), field(tail, at + 12, 4), field(tail, at + 16, 4)};

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -46,5 +47,8 @@ struct member {
   std::int64_t size = 0;
   std::int64_t offset = 0;  // of the local header
 };
+
+/// Where in a list of members each name stands.
+using name_index = std::map<std::string, std::size_t>;
 
 }  // namespace GPUARRAY_NAMESPACE::detail::zip

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <limits>
 #include <type_traits>
 
 #include <gpuarray/array/transfers.hpp>
+#include <gpuarray/base/numbers.hpp>
 #include <gpuarray/expr/reductions.hpp>
 #include <gpuarray/ops/scatter.hpp>
 
@@ -18,14 +18,14 @@ template <class Real>
 class even_bins {
  public:
   even_bins(std::int64_t bins, double low, double high)
-      : last_(static_cast<int>(std::clamp<std::int64_t>(bins, 1, 1 << 30) - 1)),
+      : last_(static_cast<int>(min_of<std::int64_t>(max_of<std::int64_t>(bins, 1), 1 << 30) - 1)),
         low_(static_cast<Real>(low)),
         high_(static_cast<Real>(high)),
         scale_(static_cast<Real>(static_cast<double>(bins) / (high - low))),
         start_(low),
         step_((high - low) / static_cast<double>(bins)) {
     // Bounds the rounding of the estimate and of the edges, in bins.
-    const double reach = std::max(std::abs(low), std::abs(high)) / step_;
+    const double reach = max_of(std::abs(low), std::abs(high)) / step_;
     doubt_ = static_cast<Real>(std::numeric_limits<Real>::epsilon() * 4 * (last_ + reach));
     if (bins != last_ + 1 || !std::isfinite(high_ - low_) || !std::isfinite(scale_) ||
         !(low_ < edge(1) && edge(last_) < high_)) {
@@ -98,7 +98,7 @@ std::int64_t bins_for(const device_view<const T>& values, std::int64_t minlength
   }
   const auto most = convert<std::uint64_t>(gpuarray::max(values).item());
   if (most >= INT64_MAX) throw value_error(message("bincount: the value ", most, " is too large"));
-  return std::max(minlength, static_cast<std::int64_t>(most) + 1);
+  return max_of(minlength, static_cast<std::int64_t>(most) + 1);
 }
 
 }  // namespace detail

@@ -34,7 +34,7 @@ inline product_shape matmul_shape(const char* call, const dims& a, const dims& b
     throw shape_error(message(call, ": shapes ", a, " and ", b,
                               " include a scalar, which has no axis to sum over; use *"));
   }
-  const int longer = a.size() > b.size() ? a.size() : b.size();
+  const int longer = max_of(a.size(), b.size());
   const int rank = longer > 2 ? longer : 2;
   product_shape result{{},
                        {rank, aligned_depth(call, a, b), axis_set::all(rank - a.size()),

@@ -56,11 +56,11 @@ void for_each_staged_chunk(const backend::queue& on, std::int64_t bytes, const S
   std::atomic<std::int64_t> next_slot{0};
   std::atomic<std::int64_t> next_chunk{0};
   const std::int64_t chunks = ceil_div(bytes, slot_bytes);
-  run_on_threads(chunks < threads ? chunks : threads, [&] {
+  run_on_threads(min_of(chunks, threads), [&] {
     backend::set_device(on.device);
     std::byte* slot = slots.data() + next_slot.fetch_add(slot_bytes);
     for (std::int64_t at = 0; (at = next_chunk.fetch_add(slot_bytes)) < bytes;) {
-      step(slot, at, bytes - at < slot_bytes ? bytes - at : slot_bytes);
+      step(slot, at, min_of(bytes - at, slot_bytes));
     }
   });
 }

@@ -85,7 +85,7 @@ struct region : footprint {
 /// What a contiguous region has of the `count` elements from number `first` on.
 inline region flat_part(const region& elements, std::int64_t first, std::int64_t count) {
   const std::int64_t left = first < elements.size() ? elements.size() - first : 0;
-  return elements.with({count < left ? count : left, 1, elements.offset + first});
+  return elements.with({min_of(count, left), 1, elements.offset + first});
 }
 
 inline region whole(const std::shared_ptr<storage>& memory) {

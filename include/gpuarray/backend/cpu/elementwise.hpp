@@ -25,7 +25,7 @@ template <class... Outputs, class Formula>
 void run_transposed(const queue& on, const Formula& formula, const loop_nest& nest) {
   const std::int64_t filling = tuning::cpu_tile_elements / nest.extents[1];
   const std::int64_t least = tuning::cpu_transposed_tile_cols;
-  run_elementwise<Outputs...>(on, formula, nest, filling > least ? filling : least);
+  run_elementwise<Outputs...>(on, formula, nest, max_of(filling, least));
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail::backend

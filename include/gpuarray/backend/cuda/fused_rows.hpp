@@ -81,13 +81,13 @@ inline int team_shift_for(std::int64_t cols, bool along_row) {
   const int to_hold = shift_to_cover(ceil_div(cols, tuning::fused_thread_elements));
   const int to_coalesce = shift_to_cover(ceil_div(cols, tuning::fused_least_thread_elements),
                                          along_row ? tuning::fused_neighbours : 1);
-  return to_hold > to_coalesce ? to_hold : to_coalesce;
+  return max_of(to_hold, to_coalesce);
 }
 
 /// A block holds whole teams, and a warp's worth side by side if they interleave.
 inline int threads_for(int members, bool along_row) {
   const int least = along_row ? members : members * warp_size;
-  return least > tuning::fused_min_threads ? least : tuning::fused_min_threads;
+  return max_of(least, tuning::fused_min_threads);
 }
 
 template <int N>
@@ -113,8 +113,7 @@ fused_rows_arguments<N> describe_fused_rows(fused_rows_plan plan, const bool (&c
   const int members = 1 << size_shift;
   const int threads = threads_for(members, plan.along_row);
   arguments.teams = {size_shift, plan.along_row ? 0 : shift_to_cover(threads) - size_shift};
-  arguments.row = make_packing(cols, width, spread && plan.along_row,
-                               members < warp_size ? members : warp_size);
+  arguments.row = make_packing(cols, width, spread && plan.along_row, min_of(members, warp_size));
   const int states = members == 1 ? 0 : (plan.along_row ? threads / warp_size : threads);
   arguments.shared_words = states * largest_state_bytes / 8;
   for (int k = 0; k <= N; ++k) {

@@ -53,8 +53,7 @@ reduce_arguments<N> describe_reduction(const reduction_plan& plan, int width) {
   }
   const int neighbours =
       plan.along_reduced ? arguments.teams.size() : 1 << arguments.teams.spacing_shift;
-  const packing row = make_packing(packed.extents[0], width, spread,
-                                   neighbours < warp_size ? neighbours : warp_size);
+  const packing row = make_packing(packed.extents[0], width, spread, min_of(neighbours, warp_size));
   const packing unpacked = make_packing(other.extents[0], 1);
 
   for (int k = 0; k < N; ++k) {

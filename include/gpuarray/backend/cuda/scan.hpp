@@ -2,12 +2,12 @@
 
 #include <cub/device/device_scan.cuh>
 
-#include <algorithm>
 #include <cstdint>
 #include <type_traits>
 
 #include <gpuarray/backend/cuda/kernels/scan.hpp>
 #include <gpuarray/backend/cuda/with_scratch.hpp>
+#include <gpuarray/base/numbers.hpp>
 #include <gpuarray/base/settings.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
@@ -24,7 +24,7 @@ void scan_lines(workspace space, const From* from, To* to, lines shape, Combine 
       threads < tuning::scan_enough_threads ? tuning::scan_wanted_threads / threads : 1;
   constexpr std::int64_t longest = 1 << 30;  // a warp counts in int
   const std::int64_t length =
-      std::clamp(ceil_div(ceil_div(shape.length, wanted), team) * team, shortest, longest);
+      min_of(max_of(ceil_div(ceil_div(shape.length, wanted), team) * team, shortest), longest);
   const std::int64_t segments = ceil_div(shape.length, length);
   const std::int64_t lines_per_team = by_warps ? ceil_div(shortest, shape.length) : 1;
   const std::int64_t teams = ceil_div(shape.count(), lines_per_team) * segments;

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 
 #include <gpuarray/backend/cuda/atomic.hpp>
 #include <gpuarray/backend/cuda/kernels/grid.hpp>
 #include <gpuarray/backend/cuda/launch.hpp>
 #include <gpuarray/base/algorithm_tuning.hpp>
+#include <gpuarray/base/numbers.hpp>
 #include <gpuarray/base/shape.hpp>
 
 // CUB's even histogram rounds samples near an edge into other bins than NumPy's, and keeps no more
@@ -62,7 +62,7 @@ void run_tally(const queue& on, const T* samples, std::int64_t size, BinOf bin_o
   const int shared_bins = bins <= tuning::tally_shared_bins ? static_cast<int>(bins) : 0;
   // A block should have several samples for each count that it must add in the end.
   const std::int64_t blocks =
-      std::min<std::int64_t>(ceil_div(size, tally_tile + 8 * shared_bins), tuning::tally_blocks);
+      min_of<std::int64_t>(ceil_div(size, tally_tile + 8 * shared_bins), tuning::tally_blocks);
   launch(on, tally_kernel<T, BinOf>, static_cast<unsigned>(blocks),
          {tuning::tally_threads, shared_bins * int{sizeof(unsigned)}}, samples, size, bin_of,
          counts, shared_bins);
