@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <numeric>
 #include <vector>
 
@@ -106,10 +107,23 @@ TEST_CASE("every way of sorting is stable, and orders special values alike") {
     CHECK(std::equal(host.begin(), host.end(), expected.values.begin(), same_sign));
     CHECK(matches(ga::argsort(a), along_lines(values, 1, argsort_line)));
   };
-  for (const integers& shape : std::vector<integers>{{999, 17}, {3, 4096}, {9, 4097}, {2, 20000}})
-    check(shape);
+  for (const int64_t length : {1, 2, 9, 10, 17, 28, 100}) check({999, length});
+  for (const int64_t length : {1024, 2305, 4608, 4609}) check({9, length});
+  check({2, 20000});
   const piece_limit_scope pieces(15000);
-  check({8, 4100});
+  check({8, 4700});
+}
+
+TEST_CASE("the largest value of a type sorts like any other") {
+  const auto check = [](auto largest) {
+    using T = decltype(largest);
+    const auto a = tabulate<T>({3, 20}, [&](int64_t i) { return i % 2 == 0 ? largest : T{1}; });
+    CHECK(follows(ga::sort(a) == largest, {3, 20}, [](int64_t i) { return i % 20 >= 10; }));
+    CHECK(follows(ga::argsort(a), {3, 20},
+                  [](int64_t i) { return 2 * (i % 10) + (i % 20 < 10 ? 1 : 0); }));
+  };
+  check(std::numeric_limits<int>::max());
+  check(std::numeric_limits<int64_t>::max());
 }
 
 TEST_CASE("short floats sort by value") {

@@ -6,9 +6,11 @@
 // constants without any are reasoned, not swept.
 namespace GPUARRAY_NAMESPACE::detail::tuning {
 
-/// A block sorts whole lines of up to 4096 elements: 32 KB of shared memory for the widest keys.
+/// A block sorts whole lines of up to 4608 elements: 45 KB of shared memory for the widest keys.
+/// With an odd number of elements each, the threads of a warp start in different banks.
 inline constexpr int sort_threads = 512;
-inline constexpr int sort_thread_elements = 8;
+inline constexpr int sort_thread_elements = 9;
+inline constexpr int sort_usual_threads = 256;
 /// CUB's segmented sort gives a line one block. Lines get the whole GPU in turn instead when they
 /// are too few to fill it, and long enough to pay for a round of launches each.
 inline constexpr int sort_most_lines_in_turn = 128;

@@ -5,13 +5,14 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
-#include <algorithm>
 #include <cstdint>
 #include <type_traits>
 
+#include <gpuarray/backend/cuda/geometry.hpp>
 #include <gpuarray/backend/cuda/kernels/sort.hpp>
 #include <gpuarray/backend/cuda/with_scratch.hpp>
 #include <gpuarray/base/lines.hpp>
+#include <gpuarray/base/numbers.hpp>
 #include <gpuarray/base/settings.hpp>
 
 // Sorts contiguous lines: short ones in shared memory, and the others with CUB's radix sorts.
@@ -78,9 +79,9 @@ template <class Job>
 void radix_sort(workspace space, const Job& job, lines shape) {
   const std::int64_t length = shape.length;
   // The segmented sort counts in int.
-  const std::int64_t batch = std::min(shape.outer, (settings().piece_limit - 1) / length);
-  if (batch <= std::clamp<std::int64_t>(length / tuning::sort_elements_per_turn, 1,
-                                        tuning::sort_most_lines_in_turn)) {
+  const std::int64_t batch = min_of(shape.outer, (settings().piece_limit - 1) / length);
+  if (batch <= 1 || (batch <= tuning::sort_most_lines_in_turn &&
+                     batch <= length / tuning::sort_elements_per_turn)) {
     for (std::int64_t at = 0; at < shape.size(); at += length) {
       call_cub(space, "sorting", [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
         return job.sort_line(scratch, bytes, stream, at, static_cast<std::uint32_t>(length));
@@ -91,7 +92,7 @@ void radix_sort(workspace space, const Job& job, lines shape) {
   int* const starts = space.take<int>(batch + 1);
   each_index_in(space, batch + 1, write_starts{starts, length});
   for (std::int64_t line = 0; line < shape.outer; line += batch) {
-    const auto count = static_cast<int>(std::min(batch, shape.outer - line));
+    const auto count = static_cast<int>(min_of(batch, shape.outer - line));
     call_cub(space, "sorting", [&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
       return job.sort_lines(scratch, bytes, stream, line * length, static_cast<int>(count * length),
                             count, starts);
@@ -102,9 +103,12 @@ void radix_sort(workspace space, const Job& job, lines shape) {
 template <class Bits>
 void sort_tiles(const workspace& space, const Bits* from, Bits* values, std::int64_t* indices,
                 lines shape, key_order<Bits> order) {
-  const auto blocks = static_cast<unsigned>(ceil_div(shape.outer, sort_tile / shape.length));
-  launch_in(space, sort_tiles_kernel<Bits>, blocks, tuning::sort_threads, from, values, indices,
-            shape.size(), static_cast<unsigned>(shape.length), order);
+  const auto line_threads = static_cast<int>(ceil_div(shape.length, tuning::sort_thread_elements));
+  const int tile_lines = max_of(tuning::sort_usual_threads / line_threads, 1);
+  const auto blocks = static_cast<unsigned>(ceil_div(shape.outer, tile_lines));
+  launch_in(
+      space, sort_tiles_kernel<Bits>, blocks, tile_lines * line_threads, from, values, indices,
+      sort_shape{shape.outer, static_cast<int>(shape.length), make_divider(line_threads)}, order);
 }
 
 /// Two launches that end at once in the usual case, where mending the keys first would be a pass
