@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include <gpuarray/base/callback.hpp>
 #include <gpuarray/base/plans.hpp>
 #include <gpuarray/expr/lowering.hpp>
 #include <gpuarray/runtime/operation.hpp>
@@ -32,37 +33,30 @@ struct launch_operands {
   }
 };
 
-/// Runs a formula, whose type it knows, over one piece of a nest.
-using piece_runner = void (*)(const backend::queue& on, const void* formula,
-                              const loop_nest& piece);
-
-template <bool Transposed, class Formula, class... Outputs>
-void run_piece(const backend::queue& on, const void* formula, const loop_nest& piece) {
-  if constexpr (Transposed) {
-    backend::run_transposed<Outputs...>(on, *static_cast<const Formula*>(formula), piece);
-  } else {
-    backend::run_elementwise<Outputs...>(on, *static_cast<const Formula*>(formula), piece);
-  }
-}
-
-/// Not a template, so that a file compiles it once for all its expressions. `patches` may be null.
-[[gnu::noinline]] inline void launch_pieces(const char* name, const void* formula,
-                                            const launch_operands& operands, piece_runner rows,
-                                            piece_runner patches) {
+/// Not a template, so that a file compiles it once for all its expressions.
+[[gnu::noinline]] inline void launch_pieces(
+    const char* name, const launch_operands& operands, bool may_transpose,
+    callback<void(const backend::queue& on, const loop_nest& piece, bool transposed)> run) {
   const dims& shape = operands.uses.front().elements->shape;
   const loop_nest nest = plan_elementwise(shape, operands.walks_over(shape));
-  const auto transposed = patches != nullptr ? plan_transposed(nest) : std::nullopt;
-  const piece_runner run = transposed ? patches : rows;
+  const auto transposed = may_transpose ? plan_transposed(nest) : std::nullopt;
   operation work(name, shape, operands.uses);
-  for_each_piece(transposed ? *transposed : nest, narrow::indices_and_offsets,
-                 [&](const loop_nest& piece) { run(work.launch(), formula, piece); });
+  for_each_piece(
+      transposed ? *transposed : nest, narrow::indices_and_offsets,
+      [&](const loop_nest& piece) { run(work.launch(), piece, transposed.has_value()); });
 }
 
 /// Runs `formula` at each element of the outputs. Only `MayTranspose` compiles the second kernel.
 template <bool MayTranspose, class... Outputs, class Formula>
 void launch_elementwise(const char* name, const Formula& formula, const launch_operands& operands) {
-  launch_pieces(name, &formula, operands, run_piece<false, Formula, Outputs...>,
-                MayTranspose ? run_piece<MayTranspose, Formula, Outputs...> : nullptr);
+  const auto run = [&](const backend::queue& on, const loop_nest& piece,
+                       [[maybe_unused]] bool transposed) {
+    if constexpr (MayTranspose) {
+      if (transposed) return backend::run_transposed<Outputs...>(on, formula, piece);
+    }
+    backend::run_elementwise<Outputs...>(on, formula, piece);
+  };
+  launch_pieces(name, operands, MayTranspose, run);
 }
 
 /// Copies bits, so that all types of one size share a kernel.

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
-#include <gpuarray/backend/cpu/callback.hpp>
 #include <gpuarray/backend/cpu/simd.hpp>
 #include <gpuarray/backend/cpu/tiles.hpp>
+#include <gpuarray/base/callback.hpp>
 
 // Reductions of dense values. They are compiled once for each reducer, whatever the formula.
 namespace GPUARRAY_NAMESPACE::detail::backend {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <exception>
 
-#include <gpuarray/backend/cpu/callback.hpp>
 #include <gpuarray/backend/cpu/tuning.hpp>
+#include <gpuarray/base/callback.hpp>
 
 #ifdef _OPENMP
 #include <omp.h>

@@ -41,8 +41,7 @@ row_arguments<N> describe_rows(const loop_nest& nest, int width) {
   copy_strides(arguments.short_row_strides, nest, 0);
   fill_indexer(arguments.nest, nest, row, axis);
   const bool stacks = axis == 0 && row.gap() == warp_size && rereads_rows(nest);
-  arguments.pitch = stacks ? packs_in(row) : warp_size;
-  arguments.blocks_across = make_divider(arguments.pitch / warp_size);
+  arguments.blocks_across = make_divider(stacks ? packs_in(row) / warp_size : 1);
   return arguments;
 }
 

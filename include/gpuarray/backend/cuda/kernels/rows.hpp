@@ -15,10 +15,8 @@ inline constexpr int row_packs = Formula::inputs::size > tuning::few_inputs ? 1 
 template <int N>
 struct row_arguments {
   port ports[N];
-  /// A block takes several runs of a warp's worth of packs, `pitch` packs apart. Usually they
-  /// follow each other. If the pitch is a row, they lie one above another, and it takes many blocks
-  /// to cross.
-  std::uint32_t pitch;
+  /// A block takes several runs of a warp's worth of packs. With one block across they follow each
+  /// other. With as many as a row has runs, they lie one above another.
   divider blocks_across;
   /// Short rows are not cut into packs. Neighbouring threads take their columns, and `nest` holds
   /// the other loops, so that packs run down the columns. The divisor is 1 for other rows.
@@ -52,7 +50,7 @@ __global__ void __launch_bounds__(tuning::row_threads)
 #pragma unroll
   for (int p = 0; p < packs; ++p) {
     const std::uint32_t run = (band * warps + threadIdx.x / warp_size) * packs + p;
-    at[p] = arguments.locate(run * arguments.pitch + across);
+    at[p] = arguments.locate(run * arguments.blocks_across.divisor * warp_size + across);
   }
   wait_for_previous_kernel();
 

@@ -2,7 +2,7 @@
 
 #include <gpuarray/base/config.hpp>
 
-namespace GPUARRAY_NAMESPACE::detail::backend {
+namespace GPUARRAY_NAMESPACE::detail {
 
 template <class Signature>
 class callback;
@@ -26,4 +26,4 @@ class callback<Result(Arguments...)> {
   Result (*call_)(const void*, Arguments...);
 };
 
-}  // namespace GPUARRAY_NAMESPACE::detail::backend
+}  // namespace GPUARRAY_NAMESPACE::detail
