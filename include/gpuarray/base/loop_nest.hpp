@@ -45,6 +45,15 @@ inline dims row_major_order(int rank) {
   return order;
 }
 
+/// Whether a step along `outer` takes every operand as far as `steps` along `inner` do.
+inline bool continue_evenly(const std::vector<walk>& operands, std::int64_t inner,
+                            std::int64_t steps, std::int64_t outer) {
+  bool even = true;
+  for (const walk& each : operands)
+    even = even && each.strides[outer] == each.strides[inner] * steps;
+  return even;
+}
+
 /// The fewest loops that take `operands` over some `axes` of `shape`, innermost first as in
 /// `order`: axes of length 1 vanish, and neighbours that every operand crosses evenly merge.
 inline loop_nest make_nest(const dims& shape, std::vector<walk> operands, const dims& order,
@@ -53,13 +62,8 @@ inline loop_nest make_nest(const dims& shape, std::vector<walk> operands, const 
   dims loops;  // the axis of `shape` at which each loop starts
   for (const std::int64_t axis : order) {
     if (shape[axis] == 1 || !axes.contains(static_cast<int>(axis))) continue;
-    const int last = loops.size() - 1;
-    bool merges = last >= 0;
-    for (const walk& operand : operands) {
-      merges = merges && operand.strides[axis] == operand.strides[loops[last]] * nest.extents[last];
-    }
-    if (merges) {
-      nest.extents[last] *= shape[axis];
+    if (!loops.empty() && continue_evenly(operands, loops[-1], nest.extents[-1], axis)) {
+      nest.extents[-1] *= shape[axis];
     } else {
       loops.push_back(axis);
       nest.extents.push_back(shape[axis]);
