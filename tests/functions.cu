@@ -230,3 +230,18 @@ TEST_CASE("int64 and uint64 compare exactly, although they add as doubles") {
   check_comparisons(type, a, b);
   check_against_numpy(type, as("add", a + b));
 }
+
+TEST_CASE("square roots may be nested, of mixed types, and taken in place") {
+  for (const int64_t n : {3, 131, 2500}) {
+    const auto root = [](int64_t i) { return static_cast<float>(i % 7 + 1); };
+    auto a = tabulate<float>(n, [&](int64_t i) { return std::pow(root(i), 4); });
+    const auto b = tabulate<int>(n, [](int64_t i) { return i * i; });
+    CHECK(follows(ga::sqrt(ga::sqrt(a)) + ga::sqrt(b), n,
+                  [&](int64_t i) { return root(i) + static_cast<double>(i); }));
+    CHECK(follows(ga::sqrt(ga::sqrt(a).astype<double>() * ga::square(ga::sqrt(b))), n,
+                  [&](int64_t i) { return root(i) * static_cast<double>(i); }));
+    CHECK(holds_only(ga::round(ga::rsqrt(a) * ga::sqrt(a) * 1000), n, 1000));
+    a = ga::sqrt(ga::sqrt(a)) - a;
+    CHECK(follows(a, n, [&](int64_t i) { return root(i) - std::pow(root(i), 4); }));
+  }
+}

@@ -98,9 +98,22 @@ struct indexed_call<Function, std::index_sequence<I...>, Arguments...> {
 template <class Function, class... Arguments>
 using call = indexed_call<Function, std::index_sequence_for<Arguments...>, Arguments...>;
 
-/// Lets a back end recognise `/` among the functions of a formula.
+/// Whether a formula is made of constants and reductions alone.
+template <class Formula>
+inline constexpr bool is_uniform = true;
+template <class T>
+inline constexpr bool is_uniform<input<T>> = false;
+template <class Function, class Indices, class... Arguments>
+inline constexpr bool is_uniform<indexed_call<Function, Indices, Arguments...>> =
+    (is_uniform<Arguments> && ...);
+
+enum class root : std::uint8_t { none, plain, reciprocal };
+
+// These let a back end recognise `/`, `sqrt` and `rsqrt` among the functions of a formula.
 template <class Function>
 inline constexpr bool is_float_division = false;
+template <class Function>
+inline constexpr root root_in = root::none;
 
 /// The function at the root of an assignment: one value for each output.
 template <class... Outputs>

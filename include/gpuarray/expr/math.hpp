@@ -62,4 +62,11 @@ GPUARRAY_UNARY(sigmoid, floating, 1 / (1 + backend::exponential(-x)))
 GPUARRAY_UNARY(gelu, floating, arithmetic::gelu(x))
 // clang-format on
 
+namespace detail {
+template <class T>
+inline constexpr root root_in<typed<op::sqrt_of, T, T>> = root::plain;
+template <class T>
+inline constexpr root root_in<typed<op::rsqrt_of, T, T>> = root::reciprocal;
+}  // namespace detail
+
 }  // namespace GPUARRAY_NAMESPACE

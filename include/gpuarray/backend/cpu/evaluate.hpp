@@ -5,6 +5,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <gpuarray/backend/cpu/roots.hpp>
 #include <gpuarray/backend/cpu/staging.hpp>
 
 // The loops that are compiled for each formula. All else depends on element types and reducers.
@@ -53,8 +54,8 @@ void evaluate(Formula formula, const tile& part, const Outputs outputs,
               [[maybe_unused]] const row_results* results) {
   const int rows = has_reductions<Formula> ? part.rows : 1;
   const int cols = has_reductions<Formula> ? part.cols : part.size();
-  const auto step = [&](int i) __attribute__((always_inline)) {
-    put(outputs, i, formula.template at<0>(typename reader_for<Formula>::element{inputs, i}));
+  const auto step = [&](const auto& element) __attribute__((always_inline)) {
+    put(outputs, element.i, formula.template at<0>(element));
   };
   for (int row = 0; row < rows; ++row) {
     if constexpr (has_reductions<Formula>) {
@@ -63,8 +64,17 @@ void evaluate(Formula formula, const tile& part, const Outputs outputs,
       });
     }
     const int end = (row + 1) * cols;
-    GPUARRAY_SIMD
-    for (int i = row * cols; i < end; ++i) step(i);
+    if constexpr (has_varying_root<Formula>) {
+      for (int first = row * cols; first < end; first += tuning::cpu_root_run) {
+        const int count = min_of(end - first, tuning::cpu_root_run);
+        root_run<Formula, reader_for<Formula>> run(formula, inputs, first, count);
+        GPUARRAY_SIMD
+        for (int i = 0; i < count; ++i) step(run[i]);
+      }
+    } else {
+      GPUARRAY_SIMD
+      for (int i = row * cols; i < end; ++i) step(typename reader_for<Formula>::element{inputs, i});
+    }
   }
 }
 

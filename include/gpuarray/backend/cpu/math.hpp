@@ -8,8 +8,7 @@
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
-/// std::sqrt may set errno, which keeps its loop from being vectorised. GCC has no way around that
-/// but -fno-math-errno.
+/// std::sqrt may set errno, which keeps its loop from being vectorised.
 template <class T>
 GPUARRAY_DEVICE T square_root(T x) {
 #if __has_builtin(__builtin_elementwise_sqrt)

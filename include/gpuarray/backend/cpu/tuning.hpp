@@ -18,6 +18,8 @@ inline constexpr int cpu_parallel_elements = 1 << 15;
 
 /// Elements that advance together: four vectors of `float`, which hide the latency of an addition.
 inline constexpr int cpu_lanes = 16;
+/// Elements whose square roots are taken at a time.
+inline constexpr int cpu_root_run = 128;
 /// Shorter rows are reduced side by side. On 2^22 floats in rows of 32 that would take sum from 1.5
 /// to 4.7, and argmax from 14 to 5.8.
 inline constexpr int cpu_short_row = 32;

@@ -9,15 +9,6 @@
 // Applies formulas to packs.
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
-/// Whether a formula is made of constants and reductions alone.
-template <class Formula>
-inline constexpr bool is_uniform = true;
-template <class T>
-inline constexpr bool is_uniform<input<T>> = false;
-template <class Function, class Indices, class... Arguments>
-inline constexpr bool is_uniform<indexed_call<Function, Indices, Arguments...>> =
-    (is_uniform<Arguments> && ...);
-
 template <class Formula>
 inline constexpr bool is_uniform_division = false;
 template <class Function, class Indices, class Dividend, class Divisor>

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+#include <gpuarray/backend/cpu/math.hpp>
+#include <gpuarray/backend/cpu/simd.hpp>
+#include <gpuarray/base/formula.hpp>
+
+// GCC vectorises no loop with a square root in it, which may set errno. So a formula's roots are
+// taken beforehand, in loops of their own.
+namespace GPUARRAY_NAMESPACE::detail::backend {
+
+template <class T>
+void replace_by_roots(T* values, int count) {
+  int done = 0;
+#if defined(__SSE2__) && !defined(__clang__) && !defined(__NVCC__)
+  for (constexpr int lanes = 16 / sizeof(T); done + lanes <= count; done += lanes) {
+    using vector [[gnu::vector_size(16)]] = T;
+    vector some;
+    std::memcpy(&some, values + done, sizeof some);
+    if constexpr (std::is_same_v<T, float>) {
+      some = __builtin_ia32_sqrtps(some);
+    } else {
+      some = __builtin_ia32_sqrtpd(some);
+    }
+    std::memcpy(values + done, &some, sizeof some);
+  }
+#endif
+  for (; done < count; ++done) values[done] = square_root(values[done]);
+}
+
+/// The compiler lifts a uniform root out of the loop by itself.
+template <class Formula>
+inline constexpr bool is_varying_root = false;
+template <class Function, class Indices, class Argument>
+inline constexpr bool is_varying_root<indexed_call<Function, Indices, Argument>> =
+    root_in<Function> != root::none && !is_uniform<Argument>;
+
+template <class Formula>
+inline constexpr bool has_varying_root = false;
+template <class Function, class Indices, class... Arguments>
+inline constexpr bool has_varying_root<indexed_call<Function, Indices, Arguments...>> =
+    (is_varying_root<indexed_call<Function, Indices, Arguments...>> || ... ||
+     has_varying_root<Arguments>);
+
+/// The roots of a formula for a run of elements, each kept under the number of its first input.
+/// Two roots share that only if one is inside the other, which then replaces it.
+template <class Formula, class Reader>
+class root_run {
+ public:
+  root_run(const Formula& formula, const typename Reader::pointers& inputs, int first, int count)
+      : inputs_(inputs), first_(first), count_(count) {
+    take<0>(formula);
+  }
+
+  /// Element i of the run, as the values of the formula.
+  struct element : Reader::element {
+    root_run& run;
+
+    template <int First, class Call>
+      requires is_varying_root<Call>
+    [[nodiscard]] GPUARRAY_DEVICE auto shortcut(const Call& call) const {
+      const auto value = run.roots_of<First>(call)[this->i - run.first_];
+      return root_in<decltype(call.function)> == root::reciprocal ? 1 / value : value;
+    }
+  };
+
+  GPUARRAY_DEVICE element operator[](int i) { return {{inputs_, first_ + i}, *this}; }
+
+ private:
+  template <int First, class Call>
+  GPUARRAY_DEVICE auto* roots_of(const Call& call) {
+    if constexpr (std::is_same_v<typename decltype(call.function)::value_type, double>) {
+      return &doubles_[First][0];
+    } else {
+      return &floats_[First][0];
+    }
+  }
+
+  template <int First, class Part>
+  GPUARRAY_DEVICE void take(const Part& /*terminal*/) {}
+
+  template <int First, class Function, std::size_t... I, class... Arguments>
+  GPUARRAY_DEVICE void take(
+      const indexed_call<Function, std::index_sequence<I...>, Arguments...>& call) {
+    using call_type = std::remove_cvref_t<decltype(call)>;
+    (take<First + call_type::template inputs_before<I>>(detail::get<I>(call.arguments)), ...);
+    if constexpr (is_varying_root<call_type>) {
+      auto* const roots = roots_of<First>(call);
+      const auto argument = detail::get<0>(call.arguments);
+      const int count = count_;
+      GPUARRAY_SIMD
+      for (int i = 0; i < count; ++i) {
+        roots[i] = convert<std::remove_pointer_t<decltype(+roots)>>(
+            argument.template at<First>((*this)[i]));
+      }
+      replace_by_roots(roots, count);
+    }
+  }
+
+  const typename Reader::pointers& inputs_;
+  int first_;
+  int count_;
+  alignas(64) float floats_[Formula::inputs::size][tuning::cpu_root_run];
+  alignas(64) double doubles_[Formula::inputs::size][tuning::cpu_root_run];
+};
+
+}  // namespace GPUARRAY_NAMESPACE::detail::backend
