@@ -10,6 +10,7 @@ namespace GPUARRAY_NAMESPACE::detail::tuning {
 /// With an odd number of elements each, the threads of a warp start in different banks.
 inline constexpr int sort_threads = 512;
 inline constexpr int sort_thread_elements = 9;
+/// Short lines share smaller blocks, in which fewer warps wait for each other.
 inline constexpr int sort_usual_threads = 256;
 /// CUB's segmented sort gives a line one block. Lines get the whole GPU in turn instead when they
 /// are too few to fill it, and long enough to pay for a round of launches each.

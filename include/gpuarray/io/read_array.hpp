@@ -26,7 +26,7 @@ class staged_elements {
       : layout_(stored_layout(header)), index_(layout_.shape) {
     for (std::int64_t& index : index_) index = 0;
     for (std::int64_t left = layout_.size(); left > 0; left -= file_chunk<T>) {
-      const std::int64_t count = min_of(left, file_chunk<T>);
+      const auto count = min_of(left, file_chunk<T>);
       chunks_.push_back(std::make_unique_for_overwrite<T[]>(count));
       read_elements(source, header.type, std::span<T>(chunks_.back().get(), count));
     }

@@ -14,9 +14,8 @@ inline team_layout choose_dot_teams(const product_plan& plan) {
   const bool along_depth = plan.cols() > 1 ? plan.b_step == 1 : plan.a_step == 1;
   std::int64_t wanted = ceil_div(tuning::dot_grid_threads, plan.loops.size());
   if (along_depth && wanted < warp_size) wanted = warp_size;
-  const int size_shift =
-      shift_to_cover(ceil_div(plan.depth, tuning::dot_steps),
-                     wanted < tuning::dot_threads ? wanted : tuning::dot_threads);
+  const int size_shift = shift_to_cover(ceil_div(plan.depth, tuning::dot_steps),
+                                        min_of<std::int64_t>(wanted, tuning::dot_threads));
   const bool interleaves = !along_depth && size_shift > 0;
   return {size_shift, interleaves ? shift_to_cover(tuning::dot_threads) - size_shift : 0};
 }

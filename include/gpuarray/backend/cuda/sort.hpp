@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include <gpuarray/backend/cuda/geometry.hpp>
+#include <gpuarray/backend/cuda/kernels/move_nans.hpp>
 #include <gpuarray/backend/cuda/kernels/sort.hpp>
 #include <gpuarray/backend/cuda/with_scratch.hpp>
 #include <gpuarray/base/lines.hpp>

@@ -61,7 +61,7 @@ void run_tally(const queue& on, const T* samples, std::int64_t size, BinOf bin_o
                std::uint64_t* counts, std::int64_t bins) {
   const int shared_bins = bins <= tuning::tally_shared_bins ? static_cast<int>(bins) : 0;
   // A block should have several samples for each count that it must add in the end.
-  const std::int64_t blocks =
+  const auto blocks =
       min_of<std::int64_t>(ceil_div(size, tally_tile + 8 * shared_bins), tuning::tally_blocks);
   launch(on, tally_kernel<T, BinOf>, static_cast<unsigned>(blocks),
          {tuning::tally_threads, shared_bins * int{sizeof(unsigned)}}, samples, size, bin_of,
