@@ -19,7 +19,7 @@ auto read_item(const E& e) {
   forbid_recording("item");
   const pinned_slot slot(sizeof(T));
   if constexpr (in_memory<E>) {
-    download("item", slot.data(), region_of(e));
+    download_pinned("item", slot, region_of(e));
   } else {
     assign<T, false>("item", {{layout::row_major(e.shape()), slot.data(), sizeof(T)}, nullptr}, e);
     wait_for(current_lane().stream());

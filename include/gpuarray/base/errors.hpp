@@ -67,7 +67,7 @@ template <class Part>
     } else {
       std::snprintf(digits, sizeof digits, "%llu", static_cast<unsigned long long>(part));
     }
-    text += digits;
+    detail::append(text, static_cast<const char*>(digits));
   } else {
     text += to_string(part);
   }

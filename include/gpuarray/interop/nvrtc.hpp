@@ -3,11 +3,12 @@
 #include <nvrtc.h>
 
 #include <cstddef>
-#include <memory>
 #include <string>
 #include <vector>
 
 #include <gpuarray/base/errors.hpp>
+#include <gpuarray/base/on_exit.hpp>
+#include <gpuarray/base/small_vector.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
 
@@ -23,8 +24,9 @@ inline void check_nvrtc(nvrtcResult status, const std::string& log = {}) {
 inline std::string architecture_option(int gpu) {
   int count = 0;
   check_nvrtc(nvrtcGetNumSupportedArchs(&count));
-  std::vector<int> ascending(count);
-  check_nvrtc(nvrtcGetSupportedArchs(ascending.data()));
+  small_vector<int> ascending;
+  while (std::ssize(ascending) < count) ascending.push_back(0);
+  check_nvrtc(nvrtcGetSupportedArchs(ascending.begin()));
   int nearest = gpu;
   for (const int known : ascending) {
     if (known <= gpu) nearest = known;
@@ -42,7 +44,7 @@ struct compiled_source {
 inline compiled_source compile(const std::string& source, const std::vector<std::string>& options,
                                int gpu) {
   const std::string architecture = architecture_option(gpu);
-  std::vector<const char*> flags{architecture.c_str()};
+  small_vector<const char*> flags{architecture.c_str()};
   bool names_standard = false;
   for (const std::string& option : options) {
     flags.push_back(option.c_str());
@@ -52,8 +54,7 @@ inline compiled_source compile(const std::string& source, const std::vector<std:
 
   nvrtcProgram program = nullptr;
   check_nvrtc(nvrtcCreateProgram(&program, source.c_str(), "source", 0, nullptr, nullptr));
-  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> cleanup(&program,
-                                                                              nvrtcDestroyProgram);
+  const on_exit cleanup([&] { nvrtcDestroyProgram(&program); });
   const auto fetch = [&](auto get_size, auto get) {
     std::size_t size = 0;
     check_nvrtc(get_size(program, &size));
@@ -63,7 +64,7 @@ inline compiled_source compile(const std::string& source, const std::vector<std:
   };
 
   const nvrtcResult status =
-      nvrtcCompileProgram(program, static_cast<int>(flags.size()), flags.data());
+      nvrtcCompileProgram(program, static_cast<int>(flags.size()), flags.begin());
   std::string log = fetch(nvrtcGetProgramLogSize, nvrtcGetProgramLog);
   if (!log.empty()) log.pop_back();  // the terminator
   check_nvrtc(status, log);

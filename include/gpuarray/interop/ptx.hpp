@@ -4,12 +4,12 @@
 
 #include <cstddef>
 #include <cstdlib>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include <gpuarray/base/config.hpp>
+#include <gpuarray/base/on_exit.hpp>
+#include <gpuarray/base/small_vector.hpp>
 
 // Reads the kernels' signatures from PTX. The driver can list parameters only from CUDA 12.4 on.
 namespace GPUARRAY_NAMESPACE::detail {
@@ -23,10 +23,10 @@ struct kernel_signature {
 /// `_Z5scaleIfEvPT_` gives `scale<float>`. The symbol of an `extern "C"` kernel is its name.
 inline std::string source_name(const std::string& symbol) {
   if (!symbol.starts_with("_Z")) return symbol;
-  const std::unique_ptr<char, void (*)(void*)> text(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  if (!text) return symbol;
-  std::string_view name = text.get();
+  char* const text = abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr);
+  if (text == nullptr) return symbol;
+  const on_exit cleanup([text] { std::free(text); });
+  std::string_view name = text;
   if (name.starts_with("void ")) name.remove_prefix(5);
   int depth = 0;  // of parentheses, from the end back to the start of the parameters
   do {
@@ -49,9 +49,9 @@ inline std::size_t declared_bytes(const std::string& declaration) {
   return bits / 8 * std::strtoul(declaration.c_str() + bracket + 1, nullptr, 10);
 }
 
-inline std::vector<kernel_signature> kernels_in(const std::string& ptx) {
+inline small_vector<kernel_signature> kernels_in(const std::string& ptx) {
   constexpr std::string_view keyword = ".entry ";
-  std::vector<kernel_signature> kernels;
+  small_vector<kernel_signature> kernels;
   for (std::size_t at = 0; (at = ptx.find(keyword, at)) != std::string::npos;) {
     at += keyword.size();
     const std::size_t open = ptx.find('(', at);

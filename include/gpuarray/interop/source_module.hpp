@@ -50,7 +50,7 @@ struct loaded_module {
 
   int device = backend::current_device();
   CUmodule handle = nullptr;
-  std::vector<kernel_signature> kernels;
+  small_vector<kernel_signature> kernels;
   std::string log;
 };
 

@@ -12,7 +12,8 @@
 // Code under io/ throws the bare reason; the public call adds its own name and the path.
 namespace GPUARRAY_NAMESPACE::detail {
 
-/// Bytes that can be read once, in order.
+/// Bytes that can be read once, in order. Sources and sinks are made without std::make_unique,
+/// which would have every program compile a std::unique_ptr for each kind.
 class byte_source {
  public:
   byte_source() = default;

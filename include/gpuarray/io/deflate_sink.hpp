@@ -4,7 +4,6 @@
 #include <memory>
 #include <new>
 #include <span>
-#include <vector>
 
 #include <gpuarray/base/errors.hpp>
 #include <gpuarray/io/byte_sink.hpp>
@@ -50,22 +49,22 @@ class deflate_sink final : public byte_sink {
   /// zlib is done when it leaves room in the block. It cannot fail once it has started.
   void drain(int flush) {
     do {
-      stream_.next_out = reinterpret_cast<Bytef*>(block_.data());
-      stream_.avail_out = static_cast<uInt>(block_.size());
+      stream_.next_out = reinterpret_cast<Bytef*>(block_);
+      stream_.avail_out = sizeof block_;
       deflate(&stream_, flush);
-      output_.write({block_.data(), block_.size() - stream_.avail_out});
+      output_.write({block_, sizeof block_ - stream_.avail_out});
     } while (stream_.avail_out == 0);
   }
 
   byte_sink& output_;
-  std::vector<std::byte> block_ = std::vector<std::byte>(std::size_t{1} << 16);
+  std::byte block_[1 << 16];
   z_stream stream_{};
 };
 
 inline void require_compression() {}
 
 inline std::unique_ptr<byte_sink> compress_into(byte_sink& output) {
-  return std::make_unique<deflate_sink>(output);
+  return std::unique_ptr<byte_sink>(new deflate_sink(output));
 }
 
 #endif

@@ -27,7 +27,7 @@ class file_sink final : public byte_sink {
     const bool exists = ::stat(path.c_str(), &old) == 0;
     if (!exists && (errno != ENOENT || path.empty())) throw_system_error();
     if (exists && !S_ISREG(old.st_mode)) {
-      file_ = std::make_unique<descriptor>(path, O_WRONLY);
+      file_ = std::make_shared<descriptor>(path, O_WRONLY);
       return;
     }
     // Renaming asks only for the folder's permission.
@@ -35,7 +35,7 @@ class file_sink final : public byte_sink {
     target_ = behind_links(path);
     draft_ = target_.parent_path() / unique_name();
     const mode_t mode = exists ? old.st_mode & 0777 : 0666;
-    file_ = std::make_unique<descriptor>(draft_, O_WRONLY | O_CREAT | O_EXCL, mode);
+    file_ = std::make_shared<descriptor>(draft_, O_WRONLY | O_CREAT | O_EXCL, mode);
     if (exists) ::fchmod(file_->number(), mode);  // Undoes the umask, where modes exist.
   }
 
@@ -94,7 +94,7 @@ class file_sink final : public byte_sink {
 
   std::filesystem::path target_;
   std::filesystem::path draft_;
-  std::unique_ptr<descriptor> file_;
+  std::shared_ptr<const descriptor> file_;
   std::int64_t size_ = 0;
 };
 

@@ -50,7 +50,7 @@ class file_source final : public byte_source {
   }
 
   [[nodiscard]] std::unique_ptr<byte_source> fork(std::int64_t skip) const override {
-    return end_ ? std::make_unique<file_source>(*this, skip, left()) : nullptr;
+    return std::unique_ptr<byte_source>(end_ ? new file_source(*this, skip, left()) : nullptr);
   }
 
   /// The next byte, or EOF, without consuming it.

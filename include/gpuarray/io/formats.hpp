@@ -19,9 +19,10 @@
 namespace GPUARRAY_NAMESPACE::detail {
 
 inline std::unique_ptr<byte_source> open_decompressed(const std::filesystem::path& path) {
-  auto file = std::make_unique<file_source>(path);
-  if (file->peek() == gzip_first_byte) return decompress(std::move(file), wrapper::gzip);
-  return file;
+  auto* const file = new file_source(path);
+  std::unique_ptr<byte_source> bytes(file);
+  if (file->peek() == gzip_first_byte) return decompress(std::move(bytes), wrapper::gzip);
+  return bytes;
 }
 
 inline array_header read_any_header(byte_source& source) {

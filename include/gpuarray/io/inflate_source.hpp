@@ -6,7 +6,6 @@
 #include <new>
 #include <span>
 #include <utility>
-#include <vector>
 
 #include <gpuarray/base/numbers.hpp>
 #include <gpuarray/io/byte_source.hpp>
@@ -69,7 +68,7 @@ class inflate_source final : public byte_source {
 
   bool has_input() {
     if (stream_.avail_in == 0) {
-      stream_.next_in = reinterpret_cast<Bytef*>(input_.data());
+      stream_.next_in = reinterpret_cast<Bytef*>(input_);
       stream_.avail_in = static_cast<uInt>(compressed_->read(input_));
     }
     return stream_.avail_in > 0;
@@ -85,14 +84,14 @@ class inflate_source final : public byte_source {
 
   std::unique_ptr<byte_source> compressed_;
   bool is_gzip_;
-  std::vector<std::byte> input_ = std::vector<std::byte>(block_size);
+  std::byte input_[block_size];
   z_stream stream_{};
   bool ended_ = false;
 };
 
 inline std::unique_ptr<byte_source> decompress(std::unique_ptr<byte_source> compressed,
                                                wrapper around) {
-  return std::make_unique<inflate_source>(std::move(compressed), around);
+  return std::unique_ptr<byte_source>(new inflate_source(std::move(compressed), around));
 }
 
 #endif

@@ -42,7 +42,7 @@ class npy_content {
     const std::int64_t chunk = tuning::staging_slot_bytes / type_.size;
     for (std::int64_t first = 0, size = elements_.size(); first < size; first += chunk) {
       const region part = flat_part(elements_, first, chunk);
-      download(call_, slot_.data(), part);
+      download_pinned(call_, slot_, part);
       sink.write({slot_.data(), static_cast<std::size_t>(part.nbytes())});
     }
     sink.finish();

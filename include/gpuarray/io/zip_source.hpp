@@ -52,7 +52,8 @@ class member_source final : public byte_source {
     if (read_text(rest, field(header, 26, 2), local_header.name) != entry.name) {
       throw_damaged("the member's header has another name than the directory");
     }
-    auto packed = std::make_unique<file_source>(rest, field(header, 28, 2), entry.packed_size);
+    std::unique_ptr<byte_source> packed(
+        new file_source(rest, field(header, 28, 2), entry.packed_size));
     if (entry.method == deflated) return decompress(std::move(packed), wrapper::none);
     return packed;
   }

@@ -37,6 +37,13 @@ inline void zero_fresh(const region& fresh) {
   }
 }
 
+/// Pinned memory needs no staging. It returns when the copy is complete.
+inline void download_pinned(const char* call, const pinned_slot& slot, const region& from) {
+  const operation work(call, from.shape, {reading(from)}, engine::copy);
+  backend::copy(work.queue(), slot.data(), from.data(), from.nbytes());
+  wait_for(work.queue().stream);
+}
+
 [[gnu::noinline]] inline void transfer(const char* call, const use& device_side, void* to,
                                        const void* from) {
   forbid_recording(call);

@@ -8,8 +8,9 @@
 #if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>
 #ifndef __clang__
-// GCC would inline this into each of NVTX's fifty stubs, which takes a second in every file.
+// GCC would spend over a second of every file on these, which run once.
 extern "C" [[gnu::cold]] void nvtxInitOnce_v3();
+extern "C" [[gnu::cold]] void nvtxSetInitFunctionsToNoops_v3(int);
 #endif
 #endif
 
