@@ -30,9 +30,6 @@ template <class Formula>
 concept has_reductions = Formula::reductions > 0;
 
 template <class Formula>
-using reader_for = tile_reader<typename Formula::inputs>;
-
-template <class Formula>
 using result_of = decltype(std::declval<Formula>().template at<0>(
     std::declval<typename reader_for<Formula>::element>()));
 
@@ -67,7 +64,7 @@ void evaluate(Formula formula, const tile& part, const Outputs outputs,
     if constexpr (has_varying_root<Formula>) {
       for (int first = row * cols; first < end; first += tuning::cpu_root_run) {
         const int count = min_of(end - first, tuning::cpu_root_run);
-        root_run<Formula, reader_for<Formula>> run(formula, inputs, first, count);
+        root_run<Formula> run(formula, inputs, first, count);
         GPUARRAY_SIMD
         for (int i = 0; i < count; ++i) step(run[i]);
       }

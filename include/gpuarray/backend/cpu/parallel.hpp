@@ -5,6 +5,7 @@
 
 #include <gpuarray/backend/cpu/tuning.hpp>
 #include <gpuarray/base/callback.hpp>
+#include <gpuarray/base/numbers.hpp>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -14,7 +15,7 @@ namespace GPUARRAY_NAMESPACE::detail::backend {
 
 /// The length of a piece of work, of which the last may be short.
 constexpr int at_most(std::int64_t value, std::int64_t limit) {
-  return static_cast<int>(value < limit ? value : limit);
+  return static_cast<int>(min_of(value, limit));
 }
 
 /// Calls `run(begin, end)` on parts of `count` tasks, in parallel if they cover enough `elements`.

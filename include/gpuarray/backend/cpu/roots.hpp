@@ -7,6 +7,7 @@
 
 #include <gpuarray/backend/cpu/math.hpp>
 #include <gpuarray/backend/cpu/simd.hpp>
+#include <gpuarray/backend/cpu/staging.hpp>
 #include <gpuarray/base/formula.hpp>
 
 // GCC vectorises no loop with a square root in it, which may set errno. So a formula's roots are
@@ -48,35 +49,41 @@ inline constexpr bool has_varying_root<indexed_call<Function, Indices, Arguments
 
 /// The roots of a formula for a run of elements, each kept under the number of its first input.
 /// Two roots share that only if one is inside the other, which then replaces it.
-template <class Formula, class Reader>
+template <class Formula>
 class root_run {
  public:
-  root_run(const Formula& formula, const typename Reader::pointers& inputs, int first, int count)
+  using reader = reader_for<Formula>;
+
+  root_run(const Formula& formula, const typename reader::pointers& inputs, int first, int count)
       : inputs_(inputs), first_(first), count_(count) {
     take<0>(formula);
   }
 
   /// Element i of the run, as the values of the formula.
-  struct element : Reader::element {
+  struct element : reader::element {
     root_run& run;
 
     template <int First, class Call>
       requires is_varying_root<Call>
     [[nodiscard]] GPUARRAY_DEVICE auto shortcut(const Call& call) const {
-      const auto value = run.roots_of<First>(call)[this->i - run.first_];
-      return root_in<decltype(call.function)> == root::reciprocal ? 1 / value : value;
+      using function = decltype(call.function);
+      const auto value = run.template roots_of<First, function>()[this->i - run.first_];
+      return root_in<function> == root::reciprocal ? 1 / value : value;
     }
   };
 
   GPUARRAY_DEVICE element operator[](int i) { return {{inputs_, first_ + i}, *this}; }
 
  private:
-  template <int First, class Call>
-  GPUARRAY_DEVICE auto* roots_of(const Call& call) {
-    if constexpr (std::is_same_v<typename decltype(call.function)::value_type, double>) {
-      return &doubles_[First][0];
+  template <class Function>
+  using root_t = compute_t<typename Function::value_type>;
+
+  template <int First, class Function>
+  GPUARRAY_DEVICE root_t<Function>* roots_of() {
+    if constexpr (std::is_same_v<root_t<Function>, double>) {
+      return doubles_[First];
     } else {
-      return &floats_[First][0];
+      return floats_[First];
     }
   }
 
@@ -89,19 +96,18 @@ class root_run {
     using call_type = std::remove_cvref_t<decltype(call)>;
     (take<First + call_type::template inputs_before<I>>(detail::get<I>(call.arguments)), ...);
     if constexpr (is_varying_root<call_type>) {
-      auto* const roots = roots_of<First>(call);
+      auto* const roots = roots_of<First, Function>();
       const auto argument = detail::get<0>(call.arguments);
       const int count = count_;
       GPUARRAY_SIMD
       for (int i = 0; i < count; ++i) {
-        roots[i] = convert<std::remove_pointer_t<decltype(+roots)>>(
-            argument.template at<First>((*this)[i]));
+        roots[i] = convert<root_t<Function>>(argument.template at<First>((*this)[i]));
       }
       replace_by_roots(roots, count);
     }
   }
 
-  const typename Reader::pointers& inputs_;
+  const typename reader::pointers& inputs_;
   int first_;
   int count_;
   alignas(64) float floats_[Formula::inputs::size][tuning::cpu_root_run];

@@ -187,4 +187,7 @@ class tile_reader<type_list<Inputs...>, std::index_sequence<K...>> {
   tuple<source<Inputs>...> sources_;
 };
 
+template <class Formula>
+using reader_for = tile_reader<typename Formula::inputs>;
+
 }  // namespace GPUARRAY_NAMESPACE::detail::backend
