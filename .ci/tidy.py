@@ -54,6 +54,7 @@ def joined(batch: list[Path]) -> str:
 def flags(batch: list[Path], scratch: str) -> list[str]:
     folders = {ROOT / "include", ROOT / "tests", ROOT / "benchmarks", *(s.parent for s in batch)}
     common = ["-std=c++20", "-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS", *(f"-I{f}" for f in folders)]
+    common.append('-DGPUARRAY_RELEASED_FILES="tests/released"')
     common.append("-Wno-return-type")  # In a namespace, main is a function like any other.
     mpi = subprocess.check_output(["mpicc", "--showme:incdirs"], text=True).split()
     common += ["-DOMPI_SKIP_MPICXX", "-DGPUARRAY_HAS_NCCL", *(f"-isystem{f}" for f in mpi)]

@@ -12,7 +12,8 @@ file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 gpuarray_add_program(gpuarray_tests ${support} ${sources})
 target_include_directories(gpuarray_tests PRIVATE .)
 target_link_libraries(gpuarray_tests PRIVATE doctest::doctest)
-target_compile_definitions(gpuarray_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_definitions(gpuarray_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+  GPUARRAY_RELEASED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/released")
 
 foreach(source IN LISTS sources)
   add_test(NAME ${source} COMMAND gpuarray_tests --source-file=*tests/${source})
