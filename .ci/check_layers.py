@@ -1,5 +1,5 @@
 """Checks that each header includes only its own layer and those before it, and that only the back
-ends and interop know CUDA."""
+ends, interop and distributed know CUDA."""
 
 import re
 import sys
@@ -7,9 +7,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LIBRARY = Path(__file__).resolve().parent.parent / "include" / "gpuarray"
-LAYERS = ["base", "backend", "runtime", "expr", "array", "ops", "core.hpp", "io", "interop"]
+LAYERS = ["support", "types", "shape", "formula", "plan", "backend", "runtime", "array", "ops"]
+LAYERS += ["core.hpp", "io", "interop", "distributed"]
 UMBRELLAS = {"dlpack.hpp", "distributed.hpp"}
-KNOW_CUDA = ("backend/", "interop/", "base/config.hpp", "base/half.hpp")
+KNOW_CUDA = (
+    *("backend/", "interop/", "distributed/"),
+    *("support/config.hpp", "types/half.hpp", "formula/extrema.hpp"),
+)
 OTHER_BACK_END = {"backend/cpu/": "backend/cuda/", "backend/cuda/": "backend/cpu/"}
 
 CUDA_HEADER = re.compile(r"cu(da|blas|b/)|nv|nccl|thrust/")
@@ -23,17 +27,17 @@ INCLUDE = re.compile(r'#\s*include\s*([<"].*[>"])')
 # One breach of each rule, to show that the check still finds it.
 BREACHES = [
     ("extras/a.hpp", ""),
-    ("base/a.hpp", "#include <gpuarray/runtime/storage.hpp>"),
-    ("expr/a.hpp", "#  include <gpuarray/array/creation.hpp>"),
-    ("expr/a.hpp", "#include <gpuarray/base/../ops/take.hpp>"),
-    ("expr/a.hpp", '#include "take.hpp"'),
+    ("plan/a.hpp", "#include <gpuarray/runtime/operation.hpp>"),
+    ("formula/a.hpp", "#  include <gpuarray/plan/loop_nest.hpp>"),
+    ("array/a.hpp", "#include <gpuarray/shape/../ops/algorithm.hpp>"),
+    ("array/a.hpp", '#include "take.hpp"'),
     ("ops/a.hpp", "#include <gpuarray.hpp>"),
     ("core.hpp", "#include <gpuarray/io/load.hpp>"),
     ("backend/cpu/a.hpp", "#include <gpuarray/backend/cuda/check.hpp>"),
     ("runtime/a.hpp", "#include <gpuarray/backend/cpu/stream.hpp>"),
     ("runtime/a.hpp", "#include <cuda_runtime.h>"),
     ("runtime/a.hpp", "cudaFree(data);"),
-    ("base/a.hpp", "#ifdef GPUARRAY_BACKEND_CUDA"),
+    ("plan/a.hpp", "#ifdef GPUARRAY_BACKEND_CUDA"),
     ("array/a.hpp", "#ifdef __CUDACC__"),
 ]
 
@@ -60,7 +64,7 @@ def faults(header: str, text: str) -> Iterator[str]:
         if not may_include(header, included):
             yield f"it may not include {included}"
     if not header.startswith(KNOW_CUDA) and (word := CUDA_CODE.search(code)):
-        yield f"only backend and interop may name {word[0]}"
+        yield f"only backend, interop and distributed may name {word[0]}"
 
 
 def main() -> int:

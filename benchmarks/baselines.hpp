@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <gpuarray/base/half.hpp>
+#include <gpuarray/types/half.hpp>
 
 // What an expert would write by hand for each job, for exactly its sizes and alignment: CUDA
 // kernels and CUB on the default stream, or OpenMP loops.

@@ -21,10 +21,13 @@ endif()
 set(GPUARRAY_FILES_PER_UNIT 1 CACHE STRING "How many files of a program are compiled as one")
 include("${CMAKE_CURRENT_LIST_DIR}/join_sources.cmake")
 
-# The sources in this folder, and in its subfolder named after the back end.
+# The sources in this folder, in its subfolder named after the back end, and in any others given.
 function(gpuarray_glob_sources result)
-  file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
-       *.cu *.cpp ${gpuarray_backend}/*.cu ${gpuarray_backend}/*.cpp)
+  set(patterns "")
+  foreach(folder . ${gpuarray_backend} ${ARGN})
+    list(APPEND patterns ${folder}/*.cu ${folder}/*.cpp)
+  endforeach()
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" ${patterns})
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 

@@ -6,9 +6,9 @@
 #include <gpuarray/io/npz_reader.hpp>
 #include <gpuarray/io/npz_writer.hpp>
 #include <gpuarray/io/save.hpp>
-#include <gpuarray/ops/histogram.hpp>
-#include <gpuarray/ops/join.hpp>
-#include <gpuarray/ops/quantile.hpp>
-#include <gpuarray/ops/scan.hpp>
-#include <gpuarray/ops/shift.hpp>
-#include <gpuarray/ops/sorted.hpp>
+#include <gpuarray/ops/counting/histogram.hpp>
+#include <gpuarray/ops/counting/scan.hpp>
+#include <gpuarray/ops/rearranging/join.hpp>
+#include <gpuarray/ops/rearranging/shift.hpp>
+#include <gpuarray/ops/sorting/quantile.hpp>
+#include <gpuarray/ops/sorting/sorted.hpp>

@@ -7,7 +7,7 @@ if(gpuarray_backend STREQUAL "cuda")  # Some tests read, or use up, the GPU's fr
 endif()
 
 # The doctest suite: one program, and one ctest entry for each of its files.
-gpuarray_glob_sources(sources)
+gpuarray_glob_sources(sources array runtime ops/* io interop)
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 gpuarray_add_program(gpuarray_tests ${support} ${sources})
 target_include_directories(gpuarray_tests PRIVATE .)

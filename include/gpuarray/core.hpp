@@ -5,14 +5,14 @@
 // and those that only a rare branch calls are `cold`.
 #include <gpuarray/array/borrow.hpp>
 #include <gpuarray/array/creation.hpp>
+#include <gpuarray/array/expr/compare.hpp>
+#include <gpuarray/array/expr/softmax.hpp>
 #include <gpuarray/array/print.hpp>
 #include <gpuarray/array/transfers.hpp>
-#include <gpuarray/expr/compare.hpp>
-#include <gpuarray/expr/softmax.hpp>
-#include <gpuarray/ops/linear_algebra.hpp>
-#include <gpuarray/ops/random.hpp>
-#include <gpuarray/ops/take.hpp>
+#include <gpuarray/ops/indexing/take.hpp>
+#include <gpuarray/ops/products/linear_algebra.hpp>
+#include <gpuarray/ops/random/random.hpp>
 #include <gpuarray/runtime/devices.hpp>
 #include <gpuarray/runtime/graph.hpp>
-#include <gpuarray/runtime/memory.hpp>
+#include <gpuarray/runtime/memory/memory.hpp>
 #include <gpuarray/runtime/profile.hpp>

@@ -2,4 +2,4 @@
 
 // Arrays across MPI ranks. Link gpuarray::distributed.
 #include <gpuarray/core.hpp>
-#include <gpuarray/interop/communicator.hpp>
+#include <gpuarray/distributed/communicator.hpp>

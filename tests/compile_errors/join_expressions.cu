@@ -1,5 +1,5 @@
 // error: eval_expressions_and_astype
-#include <gpuarray/ops/join.hpp>
+#include <gpuarray/ops/rearranging/join.hpp>
 
 namespace ga = gpuarray;
 

@@ -9,7 +9,7 @@
 
 #include <gpuarray/array/host_range.hpp>
 #include <gpuarray/array/nested.hpp>
-#include <gpuarray/runtime/residency.hpp>
+#include <gpuarray/runtime/memory/residency.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 namespace detail {

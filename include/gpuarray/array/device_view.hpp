@@ -4,7 +4,7 @@
 #include <utility>
 
 #include <gpuarray/array/device_array.hpp>
-#include <gpuarray/runtime/strided_transfer.hpp>
+#include <gpuarray/runtime/memory/strided_transfer.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 namespace detail {

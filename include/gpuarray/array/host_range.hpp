@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <vector>
 
-#include <gpuarray/expr/assign.hpp>
+#include <gpuarray/array/eval/assign.hpp>
 
 // Moves values between host containers and regions, which by default must be contiguous.
 namespace GPUARRAY_NAMESPACE::detail {

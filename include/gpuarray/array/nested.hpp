@@ -4,7 +4,7 @@
 #include <initializer_list>
 #include <vector>
 
-#include <gpuarray/expr/assign.hpp>
+#include <gpuarray/array/eval/assign.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include <gpuarray/base/element.hpp>
-#include <gpuarray/base/errors.hpp>
-#include <gpuarray/base/small_vector.hpp>
+#include <gpuarray/support/errors.hpp>
+#include <gpuarray/support/small_vector.hpp>
+#include <gpuarray/types/element.hpp>
 
 // Numbers as NumPy prints them, whatever the locale.
 namespace GPUARRAY_NAMESPACE::detail {

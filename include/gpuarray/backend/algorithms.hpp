@@ -6,16 +6,16 @@
 // The part of the back ends that core.hpp leaves out, because CUB is slow to compile.
 #ifndef GPUARRAY_BACKEND_CUDA
 #include <gpuarray/backend/cpu/atomic.hpp>
+#include <gpuarray/backend/cpu/histogram.hpp>
 #include <gpuarray/backend/cpu/scan.hpp>
 #include <gpuarray/backend/cpu/select.hpp>
 #include <gpuarray/backend/cpu/sort.hpp>
-#include <gpuarray/backend/cpu/tally.hpp>
 #else
 #include <gpuarray/backend/cuda/atomic.hpp>
 #ifdef __CUDACC__
+#include <gpuarray/backend/cuda/histogram.hpp>
 #include <gpuarray/backend/cuda/scan.hpp>
 #include <gpuarray/backend/cuda/select.hpp>
 #include <gpuarray/backend/cuda/sort.hpp>
-#include <gpuarray/backend/cuda/tally.hpp>
 #endif
 #endif

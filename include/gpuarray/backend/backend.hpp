@@ -1,14 +1,14 @@
 #pragma once
 
-#include <gpuarray/base/config.hpp>
+#include <gpuarray/support/config.hpp>
 
 // The two back ends offer the same functions in `detail::backend`, file for file.
 #ifdef GPUARRAY_BACKEND_CUDA
-#include <gpuarray/backend/cuda/blas.hpp>
 #include <gpuarray/backend/cuda/describe.hpp>
 #include <gpuarray/backend/cuda/device.hpp>
+#include <gpuarray/backend/cuda/fault_flag.hpp>
 #include <gpuarray/backend/cuda/graph.hpp>
-#include <gpuarray/backend/cuda/latch.hpp>
+#include <gpuarray/backend/cuda/libraries/blas.hpp>
 #include <gpuarray/backend/cuda/math.hpp>
 #include <gpuarray/backend/cuda/memory.hpp>
 #include <gpuarray/backend/cuda/stream.hpp>
@@ -27,9 +27,9 @@
 #include <gpuarray/backend/cpu/device.hpp>
 #include <gpuarray/backend/cpu/each_index.hpp>
 #include <gpuarray/backend/cpu/elementwise.hpp>
+#include <gpuarray/backend/cpu/fault_flag.hpp>
 #include <gpuarray/backend/cpu/fused_rows.hpp>
 #include <gpuarray/backend/cpu/graph.hpp>
-#include <gpuarray/backend/cpu/latch.hpp>
 #include <gpuarray/backend/cpu/math.hpp>
 #include <gpuarray/backend/cpu/memory.hpp>
 #include <gpuarray/backend/cpu/product.hpp>

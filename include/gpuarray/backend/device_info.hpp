@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <gpuarray/base/errors.hpp>
+#include <gpuarray/support/errors.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 

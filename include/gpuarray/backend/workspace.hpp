@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include <gpuarray/backend/backend.hpp>
-#include <gpuarray/base/shape.hpp>
+#include <gpuarray/shape/shape.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 

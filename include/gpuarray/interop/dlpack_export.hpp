@@ -5,7 +5,7 @@
 
 #include <gpuarray/array/device_view.hpp>
 #include <gpuarray/interop/dlpack_types.hpp>
-#include <gpuarray/runtime/stream.hpp>
+#include <gpuarray/runtime/streams/stream.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 namespace detail::dlpack {

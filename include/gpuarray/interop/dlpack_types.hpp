@@ -14,8 +14,8 @@
 #include <string_view>
 #include <type_traits>
 
-#include <gpuarray/base/element.hpp>
-#include <gpuarray/runtime/storage.hpp>
+#include <gpuarray/runtime/memory/storage.hpp>
+#include <gpuarray/types/element.hpp>
 
 // Our element types and kinds of memory, in DLPack's terms.
 namespace GPUARRAY_NAMESPACE::detail::dlpack {

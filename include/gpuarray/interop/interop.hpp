@@ -1,6 +1,6 @@
 #pragma once
 
-#include <gpuarray/base/config.hpp>
+#include <gpuarray/support/config.hpp>
 
 // The user's own kernels and other CUDA libraries. The CPU back end has neither.
 #ifdef GPUARRAY_BACKEND_CUDA

@@ -4,8 +4,8 @@
 #include <string>
 
 #include <gpuarray/backend/cuda/device.hpp>
-#include <gpuarray/base/dims.hpp>
 #include <gpuarray/interop/driver.hpp>
+#include <gpuarray/shape/dims.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include <gpuarray/base/errors.hpp>
-#include <gpuarray/base/on_exit.hpp>
-#include <gpuarray/base/small_vector.hpp>
+#include <gpuarray/support/errors.hpp>
+#include <gpuarray/support/on_exit.hpp>
+#include <gpuarray/support/small_vector.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
 

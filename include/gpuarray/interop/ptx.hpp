@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include <gpuarray/base/on_exit.hpp>
-#include <gpuarray/base/small_vector.hpp>
+#include <gpuarray/support/on_exit.hpp>
+#include <gpuarray/support/small_vector.hpp>
 
 // Reads the kernels' signatures from PTX. The driver can list parameters only from CUDA 12.4 on.
 namespace GPUARRAY_NAMESPACE::detail {

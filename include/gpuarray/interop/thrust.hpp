@@ -7,7 +7,7 @@
 
 #include <gpuarray/array/borrow.hpp>
 #include <gpuarray/interop/lend.hpp>
-#include <gpuarray/runtime/stream.hpp>
+#include <gpuarray/runtime/streams/stream.hpp>
 
 // Only declared: defining them would add seconds to the compile of every file, with Thrust or not.
 THRUST_NAMESPACE_BEGIN

@@ -5,9 +5,9 @@
 #include <string>
 #include <type_traits>
 
-#include <gpuarray/base/dims.hpp>
-#include <gpuarray/base/element.hpp>
-#include <gpuarray/base/errors.hpp>
+#include <gpuarray/shape/dims.hpp>
+#include <gpuarray/support/errors.hpp>
+#include <gpuarray/types/element.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include <gpuarray/base/config.hpp>
+#include <gpuarray/support/config.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
 

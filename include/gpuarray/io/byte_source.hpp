@@ -7,7 +7,7 @@
 #include <optional>
 #include <span>
 
-#include <gpuarray/base/errors.hpp>
+#include <gpuarray/support/errors.hpp>
 
 // Code under io/ throws the bare reason; the public call adds its own name and the path.
 namespace GPUARRAY_NAMESPACE::detail {

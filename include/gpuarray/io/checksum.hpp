@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include <gpuarray/base/config.hpp>
+#include <gpuarray/support/config.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
 

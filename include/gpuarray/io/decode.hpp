@@ -7,10 +7,10 @@
 #include <span>
 #include <type_traits>
 
-#include <gpuarray/base/element.hpp>
-#include <gpuarray/base/numbers.hpp>
 #include <gpuarray/io/array_header.hpp>
 #include <gpuarray/io/byte_source.hpp>
+#include <gpuarray/support/numbers.hpp>
+#include <gpuarray/types/element.hpp>
 
 // From a file's elements to the caller's type, on the host.
 namespace GPUARRAY_NAMESPACE::detail {

@@ -5,9 +5,9 @@
 #include <new>
 #include <span>
 
-#include <gpuarray/base/errors.hpp>
 #include <gpuarray/io/byte_sink.hpp>
 #include <gpuarray/io/zlib.hpp>
+#include <gpuarray/support/errors.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
 

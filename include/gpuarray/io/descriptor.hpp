@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <system_error>
 
-#include <gpuarray/base/errors.hpp>
+#include <gpuarray/support/errors.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
 

@@ -7,13 +7,13 @@
 #include <string>
 #include <utility>
 
-#include <gpuarray/base/numbers.hpp>
 #include <gpuarray/io/array_header.hpp>
 #include <gpuarray/io/byte_source.hpp>
 #include <gpuarray/io/file_source.hpp>
 #include <gpuarray/io/idx.hpp>
 #include <gpuarray/io/inflate_source.hpp>
 #include <gpuarray/io/npy.hpp>
+#include <gpuarray/support/numbers.hpp>
 
 // Tells files apart by their content.
 namespace GPUARRAY_NAMESPACE::detail {

@@ -7,9 +7,9 @@
 #include <span>
 #include <utility>
 
-#include <gpuarray/base/numbers.hpp>
 #include <gpuarray/io/byte_source.hpp>
 #include <gpuarray/io/zlib.hpp>
+#include <gpuarray/support/numbers.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
 

@@ -3,7 +3,7 @@
 #include <new>
 #include <string>
 
-#include <gpuarray/base/errors.hpp>
+#include <gpuarray/support/errors.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
 

@@ -10,9 +10,9 @@
 #include <string_view>
 #include <system_error>
 
-#include <gpuarray/base/numbers.hpp>
 #include <gpuarray/io/array_header.hpp>
 #include <gpuarray/io/byte_source.hpp>
+#include <gpuarray/support/numbers.hpp>
 
 // NumPy's format: "\x93NUMPY", a version, the length of a Python dictionary, that, and elements.
 namespace GPUARRAY_NAMESPACE::detail {

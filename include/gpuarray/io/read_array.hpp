@@ -6,14 +6,14 @@
 #include <span>
 #include <vector>
 
-#include <gpuarray/base/layout.hpp>
-#include <gpuarray/base/numbers.hpp>
 #include <gpuarray/core.hpp>
 #include <gpuarray/io/array_header.hpp>
 #include <gpuarray/io/byte_source.hpp>
 #include <gpuarray/io/decode.hpp>
 #include <gpuarray/io/formats.hpp>
 #include <gpuarray/io/upload_chunks.hpp>
+#include <gpuarray/shape/layout.hpp>
+#include <gpuarray/support/numbers.hpp>
 
 // From a source to a device array. No kernel runs, so a .cpp file of a CUDA build may load.
 namespace GPUARRAY_NAMESPACE::detail {

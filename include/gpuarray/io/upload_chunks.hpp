@@ -4,8 +4,8 @@
 #include <span>
 #include <utility>
 
-#include <gpuarray/base/numbers.hpp>
 #include <gpuarray/core.hpp>
+#include <gpuarray/support/numbers.hpp>
 
 // Ways to make a device array from chunks that the host decodes straight into pinned memory.
 namespace GPUARRAY_NAMESPACE::detail {

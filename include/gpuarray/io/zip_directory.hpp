@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include <gpuarray/base/numbers.hpp>
 #include <gpuarray/io/file_source.hpp>
 #include <gpuarray/io/zip_format.hpp>
+#include <gpuarray/support/numbers.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::zip {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include <gpuarray/base/config.hpp>
+#include <gpuarray/support/config.hpp>
 
 // A ZIP archive is each member's local header and data, then a directory of the members, then an
 // end record that says where the directory is. ZIP64 moves numbers that overflow to an extra

@@ -5,8 +5,8 @@
 
 #include <gpuarray/array/regions.hpp>
 #include <gpuarray/backend/algorithms.hpp>
-#include <gpuarray/base/key_order.hpp>
-#include <gpuarray/base/lines.hpp>
+#include <gpuarray/shape/lines.hpp>
+#include <gpuarray/types/key_order.hpp>
 
 // What the algorithms share: launches, with or without scratch memory.
 namespace GPUARRAY_NAMESPACE::detail {

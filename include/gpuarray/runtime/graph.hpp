@@ -7,7 +7,7 @@
 #include <utility>
 
 #include <gpuarray/runtime/operation.hpp>
-#include <gpuarray/runtime/stream.hpp>
+#include <gpuarray/runtime/streams/stream.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 namespace detail {

@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include <gpuarray/backend/backend.hpp>
-#include <gpuarray/base/errors.hpp>
+#include <gpuarray/support/errors.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <memory>
 
-#include <gpuarray/runtime/storage.hpp>
+#include <gpuarray/runtime/memory/storage.hpp>
 
 // What `graph` and `profile` collect from the operations of their thread.
 namespace GPUARRAY_NAMESPACE::detail {

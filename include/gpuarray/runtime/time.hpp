@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-#include <gpuarray/runtime/stream.hpp>
+#include <gpuarray/runtime/streams/stream.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 

@@ -4,7 +4,7 @@
 
 #include <gpuarray/backend/cpu/simd.hpp>
 #include <gpuarray/backend/cpu/tiles.hpp>
-#include <gpuarray/base/callback.hpp>
+#include <gpuarray/support/callback.hpp>
 
 // Reductions of dense values. They are compiled once for each reducer, whatever the formula.
 namespace GPUARRAY_NAMESPACE::detail::backend {

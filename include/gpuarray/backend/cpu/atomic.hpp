@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <gpuarray/base/element.hpp>
+#include <gpuarray/types/element.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 

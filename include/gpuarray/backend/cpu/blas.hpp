@@ -9,7 +9,7 @@
 
 #include <gpuarray/backend/cpu/parallel.hpp>
 #include <gpuarray/backend/cpu/stream.hpp>
-#include <gpuarray/base/product_plan.hpp>
+#include <gpuarray/plan/product_plan.hpp>
 
 #ifdef GPUARRAY_HAS_CBLAS
 // OpenBLAS has a global `bfloat16`, which would clash with a user's `using gpuarray::bfloat16`.

@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <string>
 
-#include <gpuarray/base/memory_kind.hpp>
+#include <gpuarray/backend/memory_kind.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 

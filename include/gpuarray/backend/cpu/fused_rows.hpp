@@ -6,7 +6,7 @@
 #include <gpuarray/backend/cpu/evaluate.hpp>
 #include <gpuarray/backend/cpu/parallel.hpp>
 #include <gpuarray/backend/cpu/stream.hpp>
-#include <gpuarray/base/plans.hpp>
+#include <gpuarray/plan/fused_rows.hpp>
 
 // A band is one row of tiles: several short rows in one tile, or one long row in several.
 namespace GPUARRAY_NAMESPACE::detail::backend {

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include <gpuarray/backend/cpu/simd.hpp>
-#include <gpuarray/base/half.hpp>
+#include <gpuarray/types/half.hpp>
 
 // Converts runs of `half`. Nearly every x86 has instructions for that, several times as fast as
 // arithmetic, but a portable build may use them only after asking.

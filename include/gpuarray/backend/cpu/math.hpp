@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <numbers>
 
-#include <gpuarray/base/element.hpp>
+#include <gpuarray/types/element.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 

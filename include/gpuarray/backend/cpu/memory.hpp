@@ -9,7 +9,7 @@
 
 #include <gpuarray/backend/cpu/parallel.hpp>
 #include <gpuarray/backend/cpu/stream.hpp>
-#include <gpuarray/base/memory_kind.hpp>
+#include <gpuarray/backend/memory_kind.hpp>
 
 // Every kind of memory is ordinary memory. The allocating functions return null when it runs out.
 namespace GPUARRAY_NAMESPACE::detail::backend {

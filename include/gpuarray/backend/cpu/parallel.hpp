@@ -4,8 +4,8 @@
 #include <exception>
 
 #include <gpuarray/backend/cpu/tuning.hpp>
-#include <gpuarray/base/callback.hpp>
-#include <gpuarray/base/numbers.hpp>
+#include <gpuarray/support/callback.hpp>
+#include <gpuarray/support/numbers.hpp>
 
 #ifdef _OPENMP
 #include <omp.h>

@@ -6,7 +6,7 @@
 #include <gpuarray/backend/cpu/parallel.hpp>
 #include <gpuarray/backend/cpu/simd.hpp>
 #include <gpuarray/backend/cpu/stream.hpp>
-#include <gpuarray/base/product_plan.hpp>
+#include <gpuarray/plan/product_plan.hpp>
 
 // Products that CBLAS does not take. `finish(sum, addend)` gives an element of the result.
 namespace GPUARRAY_NAMESPACE::detail::backend {

@@ -9,7 +9,7 @@
 #include <gpuarray/backend/cpu/evaluate.hpp>
 #include <gpuarray/backend/cpu/parallel.hpp>
 #include <gpuarray/backend/cpu/stream.hpp>
-#include <gpuarray/base/plans.hpp>
+#include <gpuarray/plan/reduction.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 

@@ -8,7 +8,7 @@
 #include <gpuarray/backend/cpu/math.hpp>
 #include <gpuarray/backend/cpu/simd.hpp>
 #include <gpuarray/backend/cpu/staging.hpp>
-#include <gpuarray/base/formula.hpp>
+#include <gpuarray/formula/formula.hpp>
 
 // GCC vectorises no loop with a square root in it, which may set errno. So a formula's roots are
 // taken beforehand, in loops of their own.

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include <gpuarray/backend/workspace.hpp>
-#include <gpuarray/base/lines.hpp>
+#include <gpuarray/shape/lines.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 

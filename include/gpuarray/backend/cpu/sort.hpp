@@ -6,8 +6,8 @@
 #include <vector>
 
 #include <gpuarray/backend/workspace.hpp>
-#include <gpuarray/base/key_order.hpp>
-#include <gpuarray/base/lines.hpp>
+#include <gpuarray/shape/lines.hpp>
+#include <gpuarray/types/key_order.hpp>
 
 // Both take contiguous lines, and share them among the threads.
 namespace GPUARRAY_NAMESPACE::detail::backend {

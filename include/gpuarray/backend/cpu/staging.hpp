@@ -8,7 +8,7 @@
 #include <gpuarray/backend/cpu/halves.hpp>
 #include <gpuarray/backend/cpu/simd.hpp>
 #include <gpuarray/backend/cpu/tiles.hpp>
-#include <gpuarray/base/formula.hpp>
+#include <gpuarray/formula/formula.hpp>
 
 // A formula runs over a tile in one vectorised loop, which needs every operand dense. Those that
 // are dense already are used where they lie, and the others pass through a buffer.

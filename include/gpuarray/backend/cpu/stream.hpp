@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include <gpuarray/base/config.hpp>
+#include <gpuarray/support/config.hpp>
 
 // Work runs at once on the calling thread, unless its stream is recording a graph.
 namespace GPUARRAY_NAMESPACE::detail::backend {

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include <gpuarray/backend/cpu/parallel.hpp>
-#include <gpuarray/base/loop_nest.hpp>
+#include <gpuarray/plan/loop_nest.hpp>
 
 // The unit of work is a tile, which fits the first-level cache.
 namespace GPUARRAY_NAMESPACE::detail::backend {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <gpuarray/base/config.hpp>
+#include <gpuarray/support/config.hpp>
 
 // The constants of the CPU back end. Times are milliseconds on one core of an AMD EPYC (Zen 3),
 // built by GCC 12 with -O3 for SSE2. Constants without any are reasoned, not swept.

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <gpuarray/base/element.hpp>
+#include <gpuarray/types/element.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 

@@ -2,7 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include <gpuarray/base/errors.hpp>
+#include <gpuarray/support/errors.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 

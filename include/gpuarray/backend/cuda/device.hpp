@@ -1,7 +1,7 @@
 #pragma once
 
 #include <gpuarray/backend/cuda/check.hpp>
-#include <gpuarray/base/memory_kind.hpp>
+#include <gpuarray/backend/memory_kind.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 

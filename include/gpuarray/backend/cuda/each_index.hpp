@@ -4,8 +4,8 @@
 
 #include <gpuarray/backend/cuda/kernels/grid.hpp>
 #include <gpuarray/backend/cuda/launch.hpp>
-#include <gpuarray/base/shape.hpp>
-#include <gpuarray/base/tuning.hpp>
+#include <gpuarray/backend/cuda/tuning.hpp>
+#include <gpuarray/shape/shape.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 

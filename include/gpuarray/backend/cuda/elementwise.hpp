@@ -1,10 +1,10 @@
 #pragma once
 
 #include <gpuarray/backend/cuda/geometry.hpp>
-#include <gpuarray/backend/cuda/kernels/patches.hpp>
-#include <gpuarray/backend/cuda/kernels/rows.hpp>
+#include <gpuarray/backend/cuda/kernels/elementwise.hpp>
+#include <gpuarray/backend/cuda/kernels/transposing.hpp>
 #include <gpuarray/backend/cuda/launch.hpp>
-#include <gpuarray/base/plans.hpp>
+#include <gpuarray/plan/elementwise.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 

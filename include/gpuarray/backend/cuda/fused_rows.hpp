@@ -3,7 +3,7 @@
 #include <gpuarray/backend/cuda/geometry.hpp>
 #include <gpuarray/backend/cuda/kernels/fused_rows.hpp>
 #include <gpuarray/backend/cuda/launch.hpp>
-#include <gpuarray/base/plans.hpp>
+#include <gpuarray/plan/fused_rows.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 

@@ -5,8 +5,8 @@
 
 #include <gpuarray/backend/cuda/kernels/grid.hpp>
 #include <gpuarray/backend/cuda/kernels/indexer.hpp>
-#include <gpuarray/backend/cuda/kernels/port.hpp>
-#include <gpuarray/base/loop_nest.hpp>
+#include <gpuarray/backend/cuda/kernels/operand_access.hpp>
+#include <gpuarray/plan/loop_nest.hpp>
 
 // Turns loop nests into what kernels take: packings, ports and indexers.
 namespace GPUARRAY_NAMESPACE::detail::backend {

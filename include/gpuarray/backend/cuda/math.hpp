@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include <gpuarray/base/config.hpp>
+#include <gpuarray/support/config.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 

@@ -5,8 +5,8 @@
 
 #include <gpuarray/backend/cuda/device.hpp>
 #include <gpuarray/backend/cuda/stream.hpp>
-#include <gpuarray/base/memory_kind.hpp>
-#include <gpuarray/base/tuning.hpp>
+#include <gpuarray/backend/cuda/tuning.hpp>
+#include <gpuarray/backend/memory_kind.hpp>
 
 // The allocating functions return null when memory runs out, and throw on any other failure.
 namespace GPUARRAY_NAMESPACE::detail::backend {

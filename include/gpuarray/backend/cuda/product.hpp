@@ -5,7 +5,7 @@
 #include <gpuarray/backend/cuda/geometry.hpp>
 #include <gpuarray/backend/cuda/kernels/product.hpp>
 #include <gpuarray/backend/cuda/launch.hpp>
-#include <gpuarray/base/product_plan.hpp>
+#include <gpuarray/plan/product_plan.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 

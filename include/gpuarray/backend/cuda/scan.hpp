@@ -7,8 +7,8 @@
 
 #include <gpuarray/backend/cuda/kernels/scan.hpp>
 #include <gpuarray/backend/cuda/with_scratch.hpp>
-#include <gpuarray/base/numbers.hpp>
-#include <gpuarray/base/settings.hpp>
+#include <gpuarray/support/numbers.hpp>
+#include <gpuarray/support/settings.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 

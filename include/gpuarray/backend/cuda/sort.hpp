@@ -12,9 +12,9 @@
 #include <gpuarray/backend/cuda/kernels/move_nans.hpp>
 #include <gpuarray/backend/cuda/kernels/sort.hpp>
 #include <gpuarray/backend/cuda/with_scratch.hpp>
-#include <gpuarray/base/lines.hpp>
-#include <gpuarray/base/numbers.hpp>
-#include <gpuarray/base/settings.hpp>
+#include <gpuarray/shape/lines.hpp>
+#include <gpuarray/support/numbers.hpp>
+#include <gpuarray/support/settings.hpp>
 
 // Sorts contiguous lines: short ones in shared memory, and the others with CUB's radix sorts.
 // A line is shorter than 2^32, so counts and indices travel in 32 bits, for which CUB is tuned.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <gpuarray/base/config.hpp>
+#include <gpuarray/support/config.hpp>
 
 // Stands in for the kernels in a file that nvcc does not compile as CUDA.
 namespace GPUARRAY_NAMESPACE::detail::backend {

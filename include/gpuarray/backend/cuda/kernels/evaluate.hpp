@@ -4,7 +4,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <gpuarray/backend/cuda/kernels/port.hpp>
+#include <gpuarray/backend/cuda/kernels/operand_access.hpp>
 
 // Applies formulas to packs.
 namespace GPUARRAY_NAMESPACE::detail::backend {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <gpuarray/backend/cuda/kernels/rows.hpp>
+#include <gpuarray/backend/cuda/kernels/elementwise.hpp>
 #include <gpuarray/backend/cuda/kernels/team.hpp>
 #include <gpuarray/backend/cuda/kernels/twin.hpp>
 

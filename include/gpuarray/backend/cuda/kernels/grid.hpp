@@ -1,6 +1,6 @@
 #pragma once
 
-#include <gpuarray/base/config.hpp>
+#include <gpuarray/support/config.hpp>
 
 // Lets a kernel index its parameters at run time without copying them to local memory.
 #if !defined(__NVCC__) || (defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700)

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <gpuarray/base/config.hpp>
+#include <gpuarray/support/config.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include <gpuarray/backend/cuda/kernels/grid.hpp>
-#include <gpuarray/base/key_order.hpp>
+#include <gpuarray/types/key_order.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 

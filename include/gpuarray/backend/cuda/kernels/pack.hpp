@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <gpuarray/base/formula.hpp>
-#include <gpuarray/base/tuning.hpp>
+#include <gpuarray/backend/cuda/tuning.hpp>
+#include <gpuarray/formula/formula.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 

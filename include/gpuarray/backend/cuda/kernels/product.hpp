@@ -5,8 +5,8 @@
 #include <gpuarray/backend/cuda/kernels/grid.hpp>
 #include <gpuarray/backend/cuda/kernels/indexer.hpp>
 #include <gpuarray/backend/cuda/kernels/team.hpp>
-#include <gpuarray/base/element.hpp>
-#include <gpuarray/base/product_tuning.hpp>
+#include <gpuarray/backend/cuda/product_tuning.hpp>
+#include <gpuarray/types/element.hpp>
 
 // Products that cuBLAS does not take: tiny ones, and those of integers. `finish(sum, addend)` gives
 // an element of the result.

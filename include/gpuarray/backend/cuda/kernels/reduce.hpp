@@ -1,6 +1,6 @@
 #pragma once
 
-#include <gpuarray/backend/cuda/kernels/rows.hpp>
+#include <gpuarray/backend/cuda/kernels/elementwise.hpp>
 #include <gpuarray/backend/cuda/kernels/team.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {

@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <gpuarray/backend/cuda/algorithm_tuning.hpp>
 #include <gpuarray/backend/cuda/kernels/grid.hpp>
-#include <gpuarray/base/algorithm_tuning.hpp>
-#include <gpuarray/base/element.hpp>
-#include <gpuarray/base/lines.hpp>
+#include <gpuarray/shape/lines.hpp>
+#include <gpuarray/types/element.hpp>
 
 // Scans of many lines at once, which CUB lacks.
 namespace GPUARRAY_NAMESPACE::detail::backend {

@@ -2,10 +2,10 @@
 
 #include <cstdint>
 
+#include <gpuarray/backend/cuda/algorithm_tuning.hpp>
 #include <gpuarray/backend/cuda/kernels/grid.hpp>
 #include <gpuarray/backend/cuda/kernels/indexer.hpp>
-#include <gpuarray/base/algorithm_tuning.hpp>
-#include <gpuarray/base/key_order.hpp>
+#include <gpuarray/types/key_order.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 

@@ -1,0 +1,178 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include <gpuarray/array/eval/reduction.hpp>
+#include <gpuarray/array/expr/map.hpp>
+#include <gpuarray/array/expr/math.hpp>
+#include <gpuarray/formula/reducers.hpp>
+
+namespace GPUARRAY_NAMESPACE {
+
+struct keepdims_t {};
+
+/// Leaves the reduced axes in the shape with length 1, and lets the reduction fuse with its rows.
+inline constexpr keepdims_t keepdims{};
+
+/// `var` and `stddev` divide by the count less this.
+struct ddof {
+  explicit constexpr ddof(std::int64_t degrees) : value(degrees) {}
+  std::int64_t value;
+};
+
+// Operations for `reduce`, spelled like the standard library's.
+// clang-format off
+template <class = void> struct plus : detail::op::add {};
+template <class = void> struct multiplies : detail::op::multiply {};
+template <class = void> struct logical_and : detail::op::logical_and {};
+template <class = void> struct logical_or : detail::op::logical_or {};
+template <class = void> struct bit_and : detail::op::bitwise_and {};
+template <class = void> struct bit_or : detail::op::bitwise_or {};
+template <class = void> struct bit_xor : detail::op::bitwise_xor {};
+template <class = void> struct greatest : detail::op::maximum_of {};
+template <class = void> struct least : detail::op::minimum_of {};
+// clang-format on
+
+namespace detail {
+
+template <class T>
+concept keepdims_option = std::same_as<T, keepdims_t>;
+template <class T>
+concept variance_option = keepdims_option<T> || std::same_as<T, ddof>;
+
+inline dims every_axis(int rank) {
+  dims axes;
+  for (int axis = 0; axis < rank; ++axis) axes.push_back(axis);
+  return axes;
+}
+
+/// A call to a reduction, with its axes checked.
+template <bool KeepsDims>
+struct request {
+  const char* name;
+  dims shape;
+  axis_set axes;
+  std::int64_t lost_degrees = 0;
+
+  [[nodiscard]] std::int64_t count() const { return select(shape, axes).product(); }
+
+  const request& not_empty() const {
+    if (count() > 0) return *this;
+    throw value_error(message(name, ": the reduced axes of shape ", shape,
+                              " are empty, and the reduction has no identity"));
+  }
+
+  template <class Element, class E, class Reducer>
+  auto build(const E& e, const Reducer& reducer) const {
+    return reduction<Element, Reducer, node_t<const E&>, KeepsDims>(name, as_node(e), axes,
+                                                                    reducer);
+  }
+};
+
+template <class... Options>
+auto make_request(const char* name, const dims& shape, const dims& axes, Options... options) {
+  request<(keepdims_option<Options> || ...)> result{name, shape,
+                                                    checked_axes(name, axes, shape.size())};
+  [[maybe_unused]] const auto take = [&]<class Option>([[maybe_unused]] Option option) {
+    if constexpr (std::is_same_v<Option, ddof>) result.lost_degrees = option.value;
+  };
+  (take(options), ...);
+  return result;
+}
+
+/// Integers and bools are added and multiplied in 64 bits.
+template <class T>
+using total_t =
+    std::conditional_t<is_floating<T>, T,
+                       std::conditional_t<std::is_signed_v<T> || std::is_same_v<T, bool>,
+                                          std::int64_t, std::uint64_t>>;
+
+template <class E>
+using statistic_t = rules::quotient<value_t<E>>;
+
+template <class Element, class Combine, class E, class Finish = as_it_is>
+auto folded(const auto& call, const E& e, compute_t<Element> identity, Finish finish = {}) {
+  return call.template build<Element>(
+      e, fold<compute_t<Element>, Combine, Finish>{identity, {}, finish});
+}
+
+template <template <class> class Finish, class E>
+auto spread(const auto& call, const E& e) {
+  using T = compute_t<statistic_t<E>>;
+  const std::int64_t degrees = call.count() - call.lost_degrees;
+  const Finish<T> finish{static_cast<T>(degrees > 0 ? degrees : 0)};
+  return call.template build<statistic_t<E>>(e, deviations<T, Finish<T>>{finish});
+}
+
+template <class E>
+auto euclidean(const auto& call, const E& e) {
+  using T = statistic_t<E>;
+  return folded<T, op::add>(call, detail::apply(op::square_of{}, as_type<T>(e)), 0,
+                            root_after_dividing_by<compute_t<T>>{1});
+}
+
+}  // namespace detail
+
+// Each reduction takes an operand, then one axis, a list of them or nothing for all, then options.
+// They are lazy, propagate NaN, and give the same bits on every run.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define GPUARRAY_REDUCTION_OVER(Axes, name, option, ...)                                \
+  template <operand E, detail::option... Options>                                       \
+  auto name(const E& e, Axes axes, Options... options) {                                \
+    using namespace detail;                                                             \
+    using T [[maybe_unused]] = value_t<E>;                                              \
+    const auto call = make_request(#name, e.shape(), axes, options...);                 \
+    return __VA_ARGS__;                                                                 \
+  }                                                                                     \
+  template <operand E, detail::option... Options>                                       \
+  auto name(const E& e, Options... options) {                                           \
+    using namespace detail;                                                             \
+    using T [[maybe_unused]] = value_t<E>;                                              \
+    const auto call = make_request(#name, e.shape(), every_axis(e.ndim()), options...); \
+    return __VA_ARGS__;                                                                 \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+#define GPUARRAY_REDUCTION(name, ...) \
+  GPUARRAY_REDUCTION_OVER(const dims&, name, keepdims_option, __VA_ARGS__)
+
+// clang-format off
+GPUARRAY_REDUCTION(sum, folded<total_t<T>, op::add>(call, e, 0))
+GPUARRAY_REDUCTION(prod, folded<total_t<T>, op::multiply>(call, e, 1))
+GPUARRAY_REDUCTION(min, folded<T, op::minimum_of>(call.not_empty(), e, highest<compute_t<T>>))
+GPUARRAY_REDUCTION(max, folded<T, op::maximum_of>(call.not_empty(), e, lowest<compute_t<T>>))
+GPUARRAY_REDUCTION(all, folded<bool, op::logical_and>(call, e, true))
+GPUARRAY_REDUCTION(any, folded<bool, op::logical_or>(call, e, false))
+GPUARRAY_REDUCTION(count_nonzero, folded<std::int64_t, op::add>(call, as_type<bool>(e), 0))
+GPUARRAY_REDUCTION(norm, euclidean(call, e))
+GPUARRAY_REDUCTION(mean, folded<statistic_t<E>, op::add>(
+    call, e, 0, divided_by<compute_t<statistic_t<E>>>{convert<compute_t<statistic_t<E>>>(call.count())}))
+
+GPUARRAY_REDUCTION_OVER(const dims&, var, variance_option, spread<divided_by>(call, e))
+GPUARRAY_REDUCTION_OVER(const dims&, stddev, variance_option, spread<root_after_dividing_by>(call, e))
+
+GPUARRAY_REDUCTION_OVER(std::int64_t, argmin, keepdims_option,
+    call.not_empty().template build<std::int64_t>(e, extreme_index<compute_t<T>, false>{}))
+GPUARRAY_REDUCTION_OVER(std::int64_t, argmax, keepdims_option,
+    call.not_empty().template build<std::int64_t>(e, extreme_index<compute_t<T>, true>{}))
+// clang-format on
+
+/// Reduces by an associative, commutative `combine`, for which `identity` must change nothing.
+template <operand E, class Combine, detail::scalar Identity, detail::keepdims_option... Options>
+auto reduce(const E& e, Combine combine, Identity identity, const dims& axes, Options... options) {
+  using namespace detail;
+  using common = promoted_t<value_t<E>, weak<Identity>>;
+  using T = std::conditional_t<std::is_same_v<common, bool>, bool, total_t<common>>;
+  const fold<compute_t<T>, user_function<Combine>> reducer{
+      convert_scalar<compute_t<T>>("reduce", identity), {combine}};
+  return make_request("reduce", e.shape(), axes, options...).template build<T>(e, reducer);
+}
+
+template <operand E, class Combine, detail::scalar Identity, detail::keepdims_option... Options>
+auto reduce(const E& e, Combine combine, Identity identity, Options... options) {
+  return gpuarray::reduce(e, combine, identity, detail::every_axis(e.ndim()), options...);
+}
+
+}  // namespace GPUARRAY_NAMESPACE

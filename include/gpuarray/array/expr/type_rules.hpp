@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include <gpuarray/array/expr/apply.hpp>
+
+// The ways in which NumPy's functions choose their types, as bases for operations.
+namespace GPUARRAY_NAMESPACE::detail::rules {
+
+template <class T>
+using boolean = bool;
+
+template <class T>
+using at_least_int8 = std::conditional_t<std::is_same_v<T, bool>, std::int8_t, T>;
+
+template <class T>
+using quotient = std::conditional_t<is_floating<T>, T, double>;
+
+// The two checks go on with int, so that their message is the only one.
+template <class T>
+struct checked_not_bool : std::conditional<std::is_same_v<T, bool>, int, T> {
+  static_assert(!std::is_same_v<T, bool>,
+                "gpuarray: bools have no minus or sign; use ^ or !, or astype<int>() first");
+};
+template <class T>
+using not_bool = typename checked_not_bool<T>::type;
+
+template <class T>
+struct checked_integral : std::conditional<is_floating<T>, int, T> {
+  static_assert(!is_floating<T>,
+                "gpuarray: & | ^ ~ << >> need integers or bools with a common integer type; "
+                "use astype first");
+};
+template <class T>
+using integral = typename checked_integral<T>::type;
+
+template <class T>
+using shiftable = at_least_int8<integral<T>>;
+
+using promoting = uniform<std::type_identity_t>;
+using numeric = uniform<at_least_int8>;
+using signed_or_unsigned = uniform<not_bool>;
+using floating = uniform<floating_t>;
+using dividing = uniform<quotient>;
+using bitwise = uniform<integral>;
+using shifting = uniform<shiftable>;
+using classifying = uniform<floating_t, boolean>;
+using logical = uniform<boolean>;
+
+/// Integers are compared as they are, so that no value is changed or refused.
+struct comparing {
+  static constexpr bool pure = true;
+
+  template <class A, class B>
+  using signature = std::conditional_t<is_floating<strong_t<A>> || is_floating<strong_t<B>>,
+                                       types<bool, promoted_t<A, B>, promoted_t<A, B>>,
+                                       types<bool, strong_t<A>, strong_t<B>>>;
+};
+
+struct selecting {
+  static constexpr bool pure = true;
+
+  template <class Condition, class A, class B>
+  using signature = types<promoted_t<A, B>, bool, promoted_t<A, B>, promoted_t<A, B>>;
+};
+
+}  // namespace GPUARRAY_NAMESPACE::detail::rules
+
+// GPUARRAY_ELEMENTWISE_n defines the functor `detail::op::tag` from a rule and a formula in x, y
+// and z, and the lazy public `function` that applies it.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define GPUARRAY_OPERATION(tag, function, rule, parameters, ...)             \
+  namespace detail::op {                                                     \
+  struct tag : rules::rule {                                                 \
+    static constexpr const char* name = #function;                           \
+    GPUARRAY_DEVICE auto operator() parameters const { return __VA_ARGS__; } \
+  };                                                                         \
+  }
+
+#define GPUARRAY_ELEMENTWISE_1(tag, function, rule, ...)         \
+  GPUARRAY_OPERATION(tag, function, rule, (auto x), __VA_ARGS__) \
+  template <operand X>                                           \
+  auto function(X&& x) {                                         \
+    return detail::apply(detail::op::tag{}, std::forward<X>(x)); \
+  }
+
+#define GPUARRAY_ELEMENTWISE_2(tag, function, rule, ...)                             \
+  GPUARRAY_OPERATION(tag, function, rule, (auto x, auto y), __VA_ARGS__)             \
+  template <class X, class Y>                                                        \
+    requires detail::arguments<X, Y>                                                 \
+  auto function(X&& x, Y&& y) {                                                      \
+    return detail::apply(detail::op::tag{}, std::forward<X>(x), std::forward<Y>(y)); \
+  }
+
+#define GPUARRAY_ELEMENTWISE_3(tag, function, rule, ...)                            \
+  GPUARRAY_OPERATION(tag, function, rule, (auto x, auto y, auto z), __VA_ARGS__)    \
+  template <class X, class Y, class Z>                                              \
+    requires detail::arguments<X, Y, Z>                                             \
+  auto function(X&& x, Y&& y, Z&& z) {                                              \
+    return detail::apply(detail::op::tag{}, std::forward<X>(x), std::forward<Y>(y), \
+                         std::forward<Z>(z));                                       \
+  }
+// NOLINTEND(bugprone-macro-parentheses)

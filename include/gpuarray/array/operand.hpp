@@ -1,0 +1,179 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include <gpuarray/array/handle.hpp>
+#include <gpuarray/runtime/memory/allocators.hpp>
+#include <gpuarray/shape/slice.hpp>
+
+namespace GPUARRAY_NAMESPACE {
+
+template <class T, class Allocator = device_allocator<T>>
+class device_array;
+
+template <class T>
+class device_view;
+
+/// The base of all operands. Being in this namespace, it lets them find its operators.
+struct operand_tag {};
+
+/// An array, a view or an expression.
+template <class E>
+concept operand = std::is_base_of_v<operand_tag, std::remove_cvref_t<E>>;
+
+namespace detail {
+
+/// Compilers print these names when they refuse a deleted function.
+namespace hint {
+struct call_item_for_the_value_or_use_any_or_all;
+struct cannot_write_to_an_expression_call_eval_first;
+struct eval_expressions_and_astype_to_one_type_before_joining;
+struct use_assign_to_write_or_rebind_to_repoint;
+struct use_take_or_put_for_indices_and_extract_or_where_for_a_mask;
+}  // namespace hint
+
+template <class E>
+using value_t = typename std::remove_cvref_t<E>::value_type;
+
+template <class T>
+concept scalar = element<std::remove_cvref_t<T>>;
+
+template <class T>
+concept operand_or_scalar = operand<T> || scalar<T>;
+
+/// An array or a view.
+template <class E>
+concept in_memory = operand<E> && std::is_base_of_v<handle<value_t<E>>, std::remove_cvref_t<E>>;
+
+/// An array or view that can be written through `E`.
+template <class E>
+concept writable =
+    in_memory<E> && !std::is_const_v<std::remove_pointer_t<decltype(std::declval<E&>().data())>>;
+
+/// Views `e`, evaluating it if it is an expression.
+template <operand E>
+auto view_of(E&& e) {
+  return device_view<std::conditional_t<writable<E>, value_t<E>, const value_t<E>>>(e);
+}
+
+/// Views the elements of `e` that `arrange` picks, given their layout.
+template <operand E, class Arrange>
+auto rearranged(E&& e, const Arrange& arrange) {
+  using view = decltype(view_of(e));
+  if constexpr (in_memory<E>) {
+    return view(region_of(e).with(arrange(region_of(e))));
+  } else {
+    // Bad arguments should throw before anything runs.
+    const layout picked = arrange(layout::row_major(e.shape()));
+    return view(region_of(e.eval()).with(picked));
+  }
+}
+
+template <class U, class E>
+auto make_cast(const E& e);
+template <class E>
+auto read_item(const E& e);
+template <class E>
+GPUARRAY_KERNELS_OPTIONAL auto read_all(const E& e);
+template <class E>
+auto make_reshaped(const char* call, E& e, const dims& shape);
+
+/// The members that every operand has. `shape_of(derived)` gives its shape.
+template <class Derived, element Element>
+class operand_base : public operand_tag {
+ public:
+  using value_type = Element;
+
+  [[nodiscard]] const dims& shape() const& { return shape_of(self()); }
+  /// A copy, since `for (auto n : (a + b).shape())` outlives the expression.
+  [[nodiscard]] dims shape() const&& { return shape_of(self()); }
+  [[nodiscard]] std::int64_t shape(std::int64_t axis) const& {
+    return shape()[checked_axis("shape", axis, ndim())];
+  }
+  [[nodiscard]] int ndim() const { return shape().size(); }
+  [[nodiscard]] std::int64_t size() const { return shape().product(); }
+
+  /// A new array of the present values.
+  [[nodiscard]] auto eval() const { return device_array<Element>(self()); }
+
+  /// Lazy. From floating to integer it saturates, and turns NaN into 0.
+  template <element U>
+  [[nodiscard]] auto astype() const {
+    return detail::make_cast<U>(self());
+  }
+
+  /// The one element. It waits for the device.
+  [[nodiscard]] Element item() const { return detail::read_item(self()); }
+
+  template <class Hint = hint::call_item_for_the_value_or_use_any_or_all>
+  explicit operator bool() const = delete;
+
+  /// A flat, row-major std::vector. It waits for the device.
+  [[nodiscard]] GPUARRAY_KERNELS_OPTIONAL auto to_host() const { return detail::read_all(self()); }
+
+  /// A view by Python's rules, from integers, `slice`, `_`, `newaxis` and `ellipsis`.
+  template <std::convertible_to<subscript>... Subscripts>
+  auto operator()(const Subscripts&... subscripts) const {
+    return pick(self(), {subscript(subscripts)...});
+  }
+  template <std::convertible_to<subscript>... Subscripts>
+  auto operator()(const Subscripts&... subscripts) {
+    return pick(self(), {subscript(subscripts)...});
+  }
+  auto operator[](const subscript& first) const { return pick(self(), {first}); }
+  auto operator[](const subscript& first) { return pick(self(), {first}); }
+
+  template <class... Subscripts,
+            class Hint = hint::use_take_or_put_for_indices_and_extract_or_where_for_a_mask>
+    requires(operand<Subscripts> || ...)
+  void operator()(const Subscripts&...) const = delete;
+  template <operand E,
+            class Hint = hint::use_take_or_put_for_indices_and_extract_or_where_for_a_mask>
+  void operator[](const E&) const = delete;
+
+  // NOLINTBEGIN(readability-identifier-naming): NumPy's name
+  [[nodiscard]] auto T() const { return detail::rearranged(self(), reversed_axes); }
+  [[nodiscard]] auto T() { return detail::rearranged(self(), reversed_axes); }
+  // NOLINTEND(readability-identifier-naming)
+
+  /// A view where strides allow and a copy otherwise. One extent may be -1.
+  [[nodiscard]] auto reshape(const dims& to) const { return make_reshaped("reshape", self(), to); }
+  [[nodiscard]] auto reshape(const dims& to) { return make_reshaped("reshape", self(), to); }
+  [[nodiscard]] auto reshape(integer auto first, integer auto second, integer auto... rest) const {
+    return reshape({first, second, rest...});
+  }
+  [[nodiscard]] auto reshape(integer auto first, integer auto second, integer auto... rest) {
+    return reshape({first, second, rest...});
+  }
+
+ private:
+  [[nodiscard]] const Derived& self() const { return static_cast<const Derived&>(*this); }
+  Derived& self() { return static_cast<Derived&>(*this); }
+
+  template <class Self>
+  static auto pick(Self& from, std::initializer_list<subscript> subscripts) {
+    return detail::rearranged(from, [&](const layout& all) { return indexed(all, subscripts); });
+  }
+};
+
+}  // namespace detail
+
+template <operand E>
+auto eval(const E& e) {
+  return e.eval();
+}
+
+template <element U, operand E>
+auto astype(const E& e) {
+  return e.template astype<U>();
+}
+
+template <operand E>
+GPUARRAY_KERNELS_OPTIONAL auto to_host(const E& e) {
+  return e.to_host();
+}
+
+}  // namespace GPUARRAY_NAMESPACE

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <gpuarray/support/config.hpp>
+
+// The constants of sorts, scans and histograms on the GPU. Times are microseconds on an H200;
+// constants without any are reasoned, not swept.
+namespace GPUARRAY_NAMESPACE::detail::tuning {
+
+/// A block sorts whole lines of up to 4608 elements: 45 KB of shared memory for the widest keys.
+/// With an odd number of elements each, the threads of a warp start in different banks.
+inline constexpr int sort_threads = 512;
+inline constexpr int sort_thread_elements = 9;
+/// Short lines share smaller blocks, in which fewer warps wait for each other.
+inline constexpr int sort_usual_threads = 256;
+/// CUB's segmented sort gives a line one block. Lines get the whole GPU in turn instead when they
+/// are too few to fill it, and long enough to pay for a round of launches each.
+inline constexpr int sort_most_lines_in_turn = 128;
+inline constexpr int sort_elements_per_turn = 8192;
+
+inline constexpr int scan_threads = 256;
+/// Loads that a thread issues before it uses any.
+inline constexpr int scan_loads = 8;
+/// With fewer threads than the first, lines are cut into segments to make about the second. That
+/// reads the input twice.
+inline constexpr int scan_enough_threads = 1 << 16;
+inline constexpr int scan_wanted_threads = 1 << 19;
+/// The least work that earns a thread.
+inline constexpr int scan_thread_elements = 32;
+
+/// With 8, 16 and 32 loads histogram takes 298, 286 and 303, and with 2048, 4096 and 8192 blocks
+/// 298, 286 and 312. 512 threads measure the same.
+inline constexpr int tally_threads = 256;
+inline constexpr int tally_loads = 16;
+inline constexpr int tally_blocks = 4096;
+/// What fits in the 48 KB of shared memory that every GPU gives a block.
+inline constexpr int tally_shared_bins = 12288;
+
+}  // namespace GPUARRAY_NAMESPACE::detail::tuning

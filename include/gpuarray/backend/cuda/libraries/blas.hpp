@@ -1,0 +1,188 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include <gpuarray/backend/cuda/device.hpp>
+#include <gpuarray/backend/cuda/libraries/blas_problem.hpp>
+#include <gpuarray/backend/cuda/product_tuning.hpp>
+#include <gpuarray/backend/cuda/stream.hpp>
+#include <gpuarray/support/small_vector.hpp>
+
+// Products through cuBLASLt. It takes the stream and the workspace with each call, so one handle
+// serves all threads and streams of a device, and none of them leaves anything behind.
+namespace GPUARRAY_NAMESPACE::detail::backend {
+
+template <class T>
+inline constexpr bool has_blas = is_floating<T>;
+
+/// Whether our own kernel would be done before cuBLAS had started, or its tiles be mostly empty.
+inline bool is_too_small_for_blas(const product_plan& plan) {
+  if (plan.matrix_work() <= tuning::own_matrix_work) return true;
+  const std::int64_t results = plan.rows() * plan.cols() * plan.batch();
+  return plan.depth <= tuning::own_product_depth && results <= tuning::own_product_work &&
+         results * (plan.depth + tuning::own_result_work) <= tuning::own_product_work;
+}
+
+using blas_handle = std::shared_ptr<cublasLtContext>;
+
+/// The descriptors of one problem, and the algorithm that cuBLASLt expects to be fastest for it.
+class blas_call {
+ public:
+  blas_call(blas_handle handle, const blas_problem& problem, const void* bias)
+      : handle_(std::move(handle)), problem_(problem) {
+    for (const auto k : {product_plan::c, product_plan::a, product_plan::b, product_plan::addend}) {
+      init_layout(layouts_[k], problem, k);
+    }
+    cublasLtMatmulDescOpaque_t operation;
+    init_operation(operation, problem, bias);
+    cublasLtMatmulPreferenceOpaque_t preference;
+    init_preference(preference, problem);
+
+    constexpr int most = 8;
+    cublasLtMatmulHeuristicResult_t best_first[most];
+    int found = 0;
+    const cublasStatus_t status = cublasLtMatmulAlgoGetHeuristic(
+        handle_.get(), &operation, &layouts_[product_plan::b], &layouts_[product_plan::a],
+        &layouts_[product_plan::addend], &layouts_[product_plan::c], &preference, most, best_first,
+        &found);
+    if (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_INVALID_VALUE) return;
+    check(status, "choosing a product's algorithm");
+    for (int i = 0; i < found; ++i) {
+      const cublasLtMatmulHeuristicResult_t& next = best_first[i];
+      if (next.state != CUBLAS_STATUS_SUCCESS || is_faulty(next.algo)) continue;
+      if (!possible_ || (wants_large_tiles() && has_large_tiles(next.algo))) choice_ = next;
+      possible_ = true;
+    }
+  }
+
+  [[nodiscard]] const blas_problem& problem() const { return problem_; }
+  [[nodiscard]] bool is_possible() const { return possible_; }
+  [[nodiscard]] std::int64_t workspace_bytes() const {
+    return static_cast<std::int64_t>(choice_.workspaceSize);
+  }
+
+  /// Multiplies `plan.batch()` matrices, from number `first` on.
+  template <class T, class Output, class Finish>
+  void run(const queue& on, const product_plan& plan, std::int64_t first, std::byte* workspace,
+           const Finish& /*finish*/) const {
+    const bool has_bias = problem_.bias_alignment != 0;
+    const auto alpha = static_cast<compute_t<T>>(plan.rule.alpha);
+    const auto beta = static_cast<compute_t<T>>(has_bias ? 0 : plan.rule.beta);
+    auto* const c = plan.matrix<Output>(product_plan::c, first);
+    const auto* const addend = plan.matrix<Output>(product_plan::addend, first);
+    // It holds the bias's address, so threads cannot share it.
+    cublasLtMatmulDescOpaque_t operation;
+    init_operation(operation, problem_, addend);
+    check(cublasLtMatmul(handle_.get(), &operation, &alpha, plan.matrix<T>(product_plan::b, first),
+                         &layouts_[product_plan::b], plan.matrix<T>(product_plan::a, first),
+                         &layouts_[product_plan::a], &beta, has_bias ? c : addend,
+                         &layouts_[product_plan::addend], c, &layouts_[product_plan::c],
+                         &choice_.algo, workspace, choice_.workspaceSize, on.stream),
+          "multiplying matrices");
+  }
+
+ private:
+  static std::int32_t setting(const cublasLtMatmulAlgo_t& algorithm,
+                              cublasLtMatmulAlgoConfigAttributes_t which) {
+    std::int32_t value = 0;
+    std::size_t written = 0;
+    check(cublasLtMatmulAlgoConfigGetAttribute(&algorithm, which, &value, sizeof value, &written),
+          "inspecting a product's algorithm");
+    return value;
+  }
+
+  /// From CUDA 12.6 on, algorithm 66 can give wrong results if it splits the depth unevenly.
+  [[nodiscard]] bool is_faulty(const cublasLtMatmulAlgo_t& algorithm) const {
+    const std::int32_t splits = setting(algorithm, CUBLASLT_ALGO_CONFIG_SPLITK_NUM);
+    return setting(algorithm, CUBLASLT_ALGO_CONFIG_ID) == 66 && splits > 1 &&
+           problem_.depth % splits != 0;
+  }
+
+  static bool has_large_tiles(const cublasLtMatmulAlgo_t& algorithm) {
+    const std::int32_t tile = setting(algorithm, CUBLASLT_ALGO_CONFIG_TILE_ID);
+    return tile == CUBLASLT_MATMUL_TILE_256x128 || tile == CUBLASLT_MATMUL_TILE_128x256;
+  }
+
+  /// Tiles of odd sizes fill a grid's last wave better, which no longer counts among many waves.
+  [[nodiscard]] bool wants_large_tiles() const {
+    return problem_.epilogue != CUBLASLT_EPILOGUE_DEFAULT &&
+           (problem_.input == CUDA_R_16F || problem_.input == CUDA_R_16BF) &&
+           choice_.wavesCount >= tuning::blas_many_waves && !has_large_tiles(choice_.algo);
+  }
+
+  blas_handle handle_;
+  blas_problem problem_;
+  // cuBLASLt only reads them, but takes them as if it did not.
+  mutable cublasLtMatrixLayoutOpaque_t layouts_[product_plan::operand_count] = {};
+  cublasLtMatmulHeuristicResult_t choice_{};
+  bool possible_ = false;
+};
+
+/// Each device's handle, and its most recent calls.
+class blas_cache {
+ public:
+  std::shared_ptr<const blas_call> find(const blas_problem& problem, const void* bias) {
+    const int device = current_device();
+    const std::lock_guard lock(mutex_);
+    while (device >= std::ssize(devices_)) devices_.push_back({});
+    auto& [handle, calls] = devices_[device];
+    for (const auto& known : calls) {
+      if (known->problem() == problem) return known;
+    }
+    if (!handle) handle = create_handle();
+    if (calls.size() == capacity) calls.erase(calls.begin());
+    calls.push_back(std::make_shared<const blas_call>(handle, problem, bias));
+    return calls.back();
+  }
+
+  /// For the current device. Destroying a handle waits for the device, which would ruin a graph
+  /// being recorded, so it happens nowhere else: one that a call still holds stays in the cache.
+  void clear() {
+    const int device = current_device();
+    const std::lock_guard lock(mutex_);
+    if (device >= std::ssize(devices_)) return;
+    auto& [handle, calls] = devices_[device];
+    calls.clear();
+    if (handle.use_count() == 1) handle.reset();
+  }
+
+ private:
+  struct device_entry {
+    blas_handle handle;
+    small_vector<std::shared_ptr<const blas_call>> calls;
+  };
+
+  static constexpr std::size_t capacity = 256;
+
+  static blas_handle create_handle() {
+    cublasLtHandle_t handle = nullptr;
+    check(cublasLtCreate(&handle), "starting cuBLAS");
+    return {handle, cublasLtDestroy};
+  }
+
+  std::mutex mutex_;
+  small_vector<device_entry> devices_;
+};
+
+GPUARRAY_SHARED inline blas_cache& blas_calls() {
+  static auto* const instance = new blas_cache;
+  return *instance;
+}
+
+inline void release_blas() { blas_calls().clear(); }
+
+/// Null if cuBLASLt cannot run a row-major `plan` as it stands.
+template <class T, class Output>
+std::shared_ptr<const blas_call> find_blas_call(const product_plan& plan) {
+  const auto problem = describe_problem(plan, blas_type<T>, blas_type<Output>);
+  if (!problem) return nullptr;
+  auto call = blas_calls().find(*problem, plan.matrix<Output>(product_plan::addend, 0));
+  return call->is_possible() ? call : nullptr;
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail::backend

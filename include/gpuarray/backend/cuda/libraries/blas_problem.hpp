@@ -1,0 +1,175 @@
+#pragma once
+
+#include <cublasLt.h>
+
+#include <cstdint>
+#include <optional>
+#include <type_traits>
+
+#include <gpuarray/backend/cuda/check.hpp>
+#include <gpuarray/backend/cuda/product_tuning.hpp>
+#include <gpuarray/plan/product_plan.hpp>
+
+// A product in cuBLASLt's terms. Its matrices are column-major, so it computes our row-major
+// c = a @ b as D = A @ B with A = b, B = a and D = c. Our addend is its C, or its bias.
+namespace GPUARRAY_NAMESPACE::detail::backend {
+
+inline void check(cublasStatus_t status, const char* attempt) {
+  if (status == CUBLAS_STATUS_SUCCESS) return;
+  cudaGetLastError();
+  const std::string cause = message(attempt, ": ", cublasLtGetStatusString(status), " (",
+                                    cublasLtGetStatusName(status), ")");
+  if (status == CUBLAS_STATUS_ALLOC_FAILED) throw out_of_memory(cause);
+  throw device_error(cause, status);
+}
+
+template <class T>
+inline constexpr cudaDataType_t blas_type = std::is_same_v<T, double>  ? CUDA_R_64F
+                                            : std::is_same_v<T, float> ? CUDA_R_32F
+                                            : std::is_same_v<T, half>  ? CUDA_R_16F
+                                                                       : CUDA_R_16BF;
+
+/// Everything that the choice of an algorithm depends on.
+struct blas_problem {
+  struct matrices {
+    bool transposed;
+    std::int64_t leading;
+    std::int64_t batch_stride;
+    std::uint32_t alignment;
+
+    bool operator==(const matrices&) const = default;
+  };
+
+  std::int64_t rows;
+  std::int64_t cols;
+  std::int64_t depth;
+  std::int32_t batch;
+  cudaDataType_t input;
+  cudaDataType_t output;
+  cublasComputeType_t compute;
+  cublasLtEpilogue_t epilogue;
+  std::uint32_t bias_alignment;  // 0 without a bias
+  matrices operands[product_plan::operand_count];
+
+  bool operator==(const blas_problem&) const = default;
+};
+
+/// In bytes, of every matrix of the operand.
+inline std::uint32_t alignment_of(const walk& operand) {
+  std::int64_t bits = operand.origin | 256;
+  for (int axis = product_plan::batch_axis; axis < operand.strides.size(); ++axis) {
+    bits |= operand.strides[axis] * operand.itemsize;
+  }
+  return static_cast<std::uint32_t>(bits & -bits);
+}
+
+/// Whether the addend is one contiguous row for the whole result.
+inline bool adds_bias(const product_plan& plan) {
+  const dims& strides = plan.loops.operands[product_plan::addend].strides;
+  bool is_row = plan.rule.beta == 1 && strides[product_plan::col_axis] == 1;
+  for (int axis = product_plan::row_axis; axis < strides.size(); ++axis) {
+    is_row = is_row && strides[axis] == 0;
+  }
+  // A single row goes in as C: before CUDA 12.8, the bias of a vector could come out wrong.
+  return is_row && plan.rows() > 1;
+}
+
+inline cublasLtEpilogue_t epilogue_for(activation activate, bool bias) {
+  if (activate == activation::relu)
+    return bias ? CUBLASLT_EPILOGUE_RELU_BIAS : CUBLASLT_EPILOGUE_RELU;
+  if (activate == activation::gelu)
+    return bias ? CUBLASLT_EPILOGUE_GELU_BIAS : CUBLASLT_EPILOGUE_GELU;
+  return bias ? CUBLASLT_EPILOGUE_BIAS : CUBLASLT_EPILOGUE_DEFAULT;
+}
+
+/// Empty if cuBLASLt has no words for the plan.
+inline std::optional<blas_problem> describe_problem(const product_plan& plan, cudaDataType_t input,
+                                                    cudaDataType_t output) {
+  // Before CUDA 13.4, a product with a vector can fault beyond 2^31 outputs.
+  if (plan.batch() > INT32_MAX || plan.rows() > INT32_MAX || plan.cols() > INT32_MAX)
+    return std::nullopt;
+  // Its GELU has the precision of float, whatever the type.
+  if (input == CUDA_R_64F && plan.rule.activate == activation::gelu) return std::nullopt;
+  const bool bias = adds_bias(plan);
+  const bool tf32 = input == CUDA_R_32F && plan.rule.accuracy == precision::tf32;
+  blas_problem problem{plan.rows(),
+                       plan.cols(),
+                       plan.depth,
+                       static_cast<std::int32_t>(plan.batch()),
+                       input,
+                       output,
+                       input == CUDA_R_64F ? CUBLAS_COMPUTE_64F
+                       : tf32              ? CUBLAS_COMPUTE_32F_FAST_TF32
+                                           : CUBLAS_COMPUTE_32F,
+                       epilogue_for(plan.rule.activate, bias),
+                       bias ? alignment_of(plan.loops.operands[product_plan::addend]) : 0,
+                       {}};
+  for (const auto k : {product_plan::c, product_plan::a, product_plan::b, product_plan::addend}) {
+    const bool is_factor = k == product_plan::a || k == product_plan::b;
+    const auto source = !is_factor && (bias || plan.rule.beta == 0) ? product_plan::c : k;
+    const auto form = plan.for_blas(source);
+    if (!form || (form->transposed && !is_factor)) return std::nullopt;
+    problem.operands[k] = {form->transposed, form->leading,
+                           plan.stride(source, product_plan::batch_axis),
+                           alignment_of(plan.loops.operands[source])};
+  }
+  return problem;
+}
+
+// cuBLASLt's descriptors are plain data when initialised in place: there is nothing to destroy.
+
+inline void init_operation(cublasLtMatmulDescOpaque_t& operation, const blas_problem& problem,
+                           const void* bias) {
+  const auto set = [&](cublasLtMatmulDescAttributes_t which, auto value) {
+    check(
+        cublasLtMatmulDescSetAttribute(&operation, which, static_cast<void*>(&value), sizeof value),
+        "describing a product");
+  };
+  const auto transposition = [&](product_plan::operand k) {
+    return problem.operands[k].transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
+  };
+  const cudaDataType_t scale = problem.input == CUDA_R_64F ? CUDA_R_64F : CUDA_R_32F;
+  check(cublasLtMatmulDescInit(&operation, problem.compute, scale), "describing a product");
+  set(CUBLASLT_MATMUL_DESC_TRANSA, transposition(product_plan::b));
+  set(CUBLASLT_MATMUL_DESC_TRANSB, transposition(product_plan::a));
+  set(CUBLASLT_MATMUL_DESC_EPILOGUE, problem.epilogue);
+  if (problem.bias_alignment != 0) set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, bias);
+}
+
+inline void init_layout(cublasLtMatrixLayoutOpaque_t& layout, const blas_problem& problem,
+                        product_plan::operand k) {
+  const auto set = [&](cublasLtMatrixLayoutAttribute_t which, auto value) {
+    check(cublasLtMatrixLayoutSetAttribute(&layout, which, &value, sizeof value),
+          "describing a matrix");
+  };
+  const blas_problem::matrices& stored = problem.operands[k];
+  const std::int64_t rows = k == product_plan::b ? problem.depth : problem.rows;
+  const std::int64_t cols = k == product_plan::a ? problem.depth : problem.cols;
+  const bool is_factor = k == product_plan::a || k == product_plan::b;
+  check(cublasLtMatrixLayoutInit(&layout, is_factor ? problem.input : problem.output,
+                                 stored.transposed ? rows : cols, stored.transposed ? cols : rows,
+                                 stored.leading),
+        "describing a matrix");
+  set(CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, problem.batch);
+  set(CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, stored.batch_stride);
+}
+
+inline void init_preference(cublasLtMatmulPreferenceOpaque_t& preference,
+                            const blas_problem& problem) {
+  const auto set = [&](cublasLtMatmulPreferenceAttributes_t which, auto value) {
+    check(cublasLtMatmulPreferenceSetAttribute(&preference, which, &value, sizeof value),
+          "choosing a product's algorithm");
+  };
+  check(cublasLtMatmulPreferenceInit(&preference), "choosing a product's algorithm");
+  set(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, tuning::blas_workspace_bytes);
+  set(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, problem.operands[product_plan::b].alignment);
+  set(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, problem.operands[product_plan::a].alignment);
+  set(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, problem.operands[product_plan::addend].alignment);
+  set(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, problem.operands[product_plan::c].alignment);
+  // The other schemes would add up partial sums in 16 bits.
+  if (problem.output == CUDA_R_16F || problem.output == CUDA_R_16BF) {
+    set(CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, CUBLASLT_REDUCTION_SCHEME_COMPUTE_TYPE);
+  }
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail::backend

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+
+#include <gpuarray/support/config.hpp>
+
+// The constants of products. Work counts multiply-adds. Pairs of times are microseconds for our own
+// kernel and for cuBLASLt, on `float` in a graph on an H200. Outside a graph, a call to cuBLASLt
+// also costs the host two to four times as much as a launch of ours.
+namespace GPUARRAY_NAMESPACE::detail::tuning {
+
+/// 64 cubed: 2.3 and 3.1. 96 cubed: 4.0 and 5.5. 128 cubed: 8.3 and 4.3.
+inline constexpr std::int64_t own_product_work = 3 << 19;
+/// What a result costs beside its sum. (1024, 2) by (2, 1024): 13.3 and 3.5.
+inline constexpr std::int64_t own_result_work = 8;
+/// One block takes each sum. Two vectors of 16384: 7.0 and 10.7. Of 65536: 24.9 and 3.6.
+inline constexpr std::int64_t own_product_depth = 16384;
+/// For batches of any length. 70000 of 4 cubed: 15 and 102. 8 cubed: 82 and 136. 12: 221 and 175.
+inline constexpr std::int64_t own_matrix_work = 512;
+
+// The shapes of our own kernels are reasoned; no alternative was timed.
+inline constexpr int dot_threads = 256;
+inline constexpr int dot_grid_threads = 1 << 16;
+inline constexpr int dot_steps = 4;
+
+inline constexpr int tile_side = 64;
+inline constexpr int tile_depth = 16;
+inline constexpr int tile_thread_side = 4;
+
+/// What NVIDIA recommends for Hopper and later. A call allocates only what its algorithm needs.
+inline constexpr std::int64_t blas_workspace_bytes = 32 << 20;
+
+/// From here on a 16-bit product with an epilogue prefers tiles of 256 x 128. On an H200 that takes
+/// dense_bf16_bias_relu, at 57 waves, from 1.08 of the bare product to 1.00. No other size was
+/// timed.
+inline constexpr float blas_many_waves = 16;
+
+}  // namespace GPUARRAY_NAMESPACE::detail::tuning

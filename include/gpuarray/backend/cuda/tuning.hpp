@@ -1,0 +1,55 @@
+#pragma once
+
+#include <gpuarray/plan/tuning.hpp>
+
+// The constants of formulas' kernels. Times are microseconds on an H100, for the benchmark named.
+namespace GPUARRAY_NAMESPACE::detail::tuning {
+
+/// The widest load that a thread can issue.
+inline constexpr int pack_bytes = 16;
+
+/// Beyond this many inputs a thread has enough loads in flight and runs short of registers: with
+/// two packs, adam in half takes 2015 against 1252.
+inline constexpr int few_inputs = 6;
+
+/// 128 threads measure the same. With one pack normalize_u8 has too few bytes in flight: 475
+/// against 458.
+inline constexpr int row_threads = 256;
+inline constexpr int row_packs = 2;
+/// Packs cut from rows this short are part padding. Running them down the columns instead takes a
+/// softmax over axis 0 of ten columns from 1815 to 1650, and costs center_xyz 1%.
+inline constexpr int row_short_cols = 32;
+/// Stacking a block's packs lets the L1 cache serve a stencil's rows: in half it takes 414, against
+/// 486. It would cost bias_row 3%, so it is for operands within a few rows of each other.
+inline constexpr int row_stack_reach = 4;
+inline constexpr int row_stack_least_rows = 64;
+
+/// Aligning a row's warps takes unaligned nhwc_to_nchw from 817 to 718, and center_xyz from 607 to
+/// 536. It may cost the row one more warp, so the row should be long.
+inline constexpr int lead_least_cols = 2048;
+
+/// With 256 threads, nhwc_to_nchw at odd sizes takes 854 against 780. With 32 patches across a
+/// block, add_transposed takes 1076 against 1054.
+inline constexpr int patch_threads = 512;
+inline constexpr int patch_side = 4;
+inline constexpr int patch_lanes_across = 16;
+/// Not tuned: two warps' worth.
+inline constexpr int patch_min_plane = 1024;
+
+inline constexpr int reduce_threads = 256;
+/// Packs loaded before any is used, and the fewest that earn a team one more thread.
+inline constexpr int reduce_packs = 4;
+inline constexpr int reduce_packs_per_thread = 8;
+
+/// Blocks of at least 256 threads measure the same.
+inline constexpr int fused_min_threads = 128;
+/// Short rows still get a few threads: softmax over rows of 16 takes 763 with two and 951 with one,
+/// and over rows of 64 takes 710 with four and 788 with eight.
+inline constexpr int fused_least_thread_elements = 8;
+inline constexpr int fused_neighbours = 4;
+
+/// Waiting for each prefetch takes the plain CUDA calls of managed_round_trip from 745 to 476. The
+/// limit is not tuned: moving that much takes about as long as the hand-over that it saves.
+inline constexpr int waited_prefetch_bytes = 2 << 20;
+
+}  // namespace GPUARRAY_NAMESPACE::detail::tuning

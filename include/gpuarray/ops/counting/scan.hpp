@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <type_traits>
+
+#include <gpuarray/array/expr/reductions.hpp>
+#include <gpuarray/ops/algorithm.hpp>
+
+namespace GPUARRAY_NAMESPACE {
+namespace detail {
+
+/// Adds or multiplies in `T`, which is unsigned for integers so that they wrap.
+template <class T, bool IsSum>
+struct running {
+  using value_type = T;
+  static constexpr bool is_sum = IsSum;
+
+  /// Adding a positive zero would lose the sign of a negative one.
+  GPUARRAY_FN static T identity() { return convert<T>(IsSum ? -0.0F : 1.0F); }
+
+  template <class A, class B>
+  GPUARRAY_FN T operator()(A a, B b) const {
+    return IsSum ? convert<T>(a) + convert<T>(b) : convert<T>(a) * convert<T>(b);
+  }
+};
+
+template <bool IsSum, class E>
+auto scanned(const char* call, const E& e, std::optional<std::int64_t> axis) {
+  using T = value_t<E>;
+  using written = std::conditional_t<is_floating<T>, T, std::uint64_t>;
+  using read = std::conditional_t<sizeof(T) == 8, written, T>;
+  // As in NumPy, rank 0 counts as one element along one axis.
+  const dims shape = axis && e.ndim() > 0 ? e.shape() : dims{e.size()};
+  const int along = checked_axis(call, axis.value_or(0), shape.size());
+  device_array<total_t<T>> result(uninitialized{call}, shape);
+  if (e.size() == 0) return result;
+  const region from = contiguous(call, e);
+  const region& to = region_of(result);
+  run_algorithm(call, shape, {writing(to), reading(from)}, [&](backend::workspace space) {
+    backend::run_scan(space, first_element<const read>(from), first_element<written>(to),
+                      lines_along(shape, along), running<compute_t<written>, IsSum>{});
+  });
+  return result;
+}
+
+}  // namespace detail
+
+/// Running sums along `axis`, or over all elements in row-major order, in the type of `sum`.
+template <operand E>
+[[nodiscard]] auto cumsum(const E& e, std::optional<std::int64_t> axis = {}) {
+  return detail::scanned<true>("cumsum", e, axis);
+}
+
+template <operand E>
+[[nodiscard]] auto cumprod(const E& e, std::optional<std::int64_t> axis = {}) {
+  return detail::scanned<false>("cumprod", e, axis);
+}
+
+}  // namespace GPUARRAY_NAMESPACE

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <type_traits>
+
+#include <gpuarray/array/rearrange.hpp>
+#include <gpuarray/ops/products/product.hpp>
+
+namespace GPUARRAY_NAMESPACE {
+
+/// The lazy product of vectors, matrices or broadcast batches of them, by NumPy's rules.
+/// Adding an array to it, and applying `relu` or `gelu`, costs no further launch.
+template <operand A, operand B>
+auto matmul(const A& a, const B& b, precision accuracy = precision::full) {
+  return detail::make_product("matmul", detail::matmul_shape("matmul", a.shape(), b.shape()),
+                              accuracy, a, b);
+}
+
+/// NumPy's dot, lazily: the inner product of two vectors, and `matmul` for matrices.
+template <operand A, operand B>
+auto dot(const A& a, const B& b) {
+  return detail::make_product("dot", detail::dot_shape(a.shape(), b.shape()), precision::full, a,
+                              b);
+}
+
+/// The matrix of `x[i] * y[j]`, with both flattened as by `ravel`. It is elementwise, so it fuses.
+template <operand X, operand Y>
+auto outer(const X& x, const Y& y) {
+  return gpuarray::ravel(x)(_, newaxis) * gpuarray::ravel(y);
+}
+
+namespace detail {
+
+template <class A, class B, class C>
+void update_by_product(const char* call, int rank_of_b, const product_rule& rule, const A& a,
+                       const B& b, C& c) {
+  using T = value_t<C>;
+  static_assert(is_floating<T>,
+                "gpuarray: gemv and gemm write floating types only; use matmul for integers");
+  if constexpr (check_writable<writable<C>>() && is_floating<T>) {
+    if (a.ndim() != 2 || b.ndim() != rank_of_b) {
+      throw shape_error(message(call, ": shapes ", a.shape(), " and ", b.shape(), " are not ",
+                                rank_of_b == 1 ? "a matrix and a vector" : "two matrices"));
+    }
+    const product_shape form = matmul_shape(call, a.shape(), b.shape());
+    const region& target = region_of(c);
+    if (form.shape != target.shape) {
+      throw shape_error(message(call, ": the product of shapes ", a.shape(), " and ", b.shape(),
+                                " has shape ", form.shape, ", but the output has ", target.shape));
+    }
+    check_target(call, target);
+    evaluation temporaries;
+    const region left = stored_factor(as_type<T>(a), temporaries);
+    const region right = stored_factor(as_type<T>(b), temporaries);
+    multiplication<T, T>(call, form.axes, rule, target, left, right, target)
+        .run(tiny_products::blas);
+  }
+}
+
+}  // namespace detail
+
+/// y = alpha * a @ x + beta * y, by BLAS and in the type of `y`, which is not read if beta is 0.
+template <operand A, operand X, operand Y>
+void gemv(double alpha, const A& a, const X& x, double beta, Y&& y) {
+  detail::update_by_product("gemv", 1, {alpha, beta}, a, x, y);
+}
+
+/// c = alpha * a @ b + beta * c, by BLAS and in the type of `c`, which is not read if beta is 0.
+template <operand A, operand B, operand C>
+void gemm(double alpha, const A& a, const B& b, double beta, C&& c,
+          precision accuracy = precision::full) {
+  detail::update_by_product("gemm", 2, {alpha, beta, detail::activation::none, accuracy}, a, b, c);
+}
+
+}  // namespace GPUARRAY_NAMESPACE

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <cstdint>
+
+#include <gpuarray/ops/algorithm.hpp>
+#include <gpuarray/ops/indexing/take_along_axis.hpp>
+
+namespace GPUARRAY_NAMESPACE {
+
+template <class T>
+struct top_k_result {
+  device_array<T> values;
+  device_array<std::int64_t> indices;
+};
+
+namespace detail {
+
+inline region with_axis_last(const region& elements, int axis) {
+  layout moved = without_axes(elements, {1U << axis});
+  moved.add_axis(elements.shape[axis], elements.strides[axis]);
+  return elements.with(moved);
+}
+
+/// Calls `run(workspace, from, to, lines)` with the lines along `axis` made contiguous, since a
+/// sort passes over them many times.
+template <class Result, class E, class Run>
+device_array<Result> along_packed_lines(const char* call, const E& e, int axis, const Run& run) {
+  using T = value_t<E>;
+  if (e.shape(axis) > UINT32_MAX) {
+    throw shape_error(message(call, ": axis ", axis, " of shape ", e.shape(),
+                              " is too long: a sorted line must be shorter than 2^32"));
+  }
+  device_array<Result> result(uninitialized{call}, e.shape());
+  if (e.size() == 0) return result;
+  const region from = packed<T>(call, with_axis_last(stored(call, e), axis));
+  const region target = with_axis_last(region_of(result), axis);
+  const region to = target.is_contiguous() ? target : allocate(call, from.shape, sizeof(Result));
+  run_algorithm(call, e.shape(), {writing(to), reading(from)}, [&](backend::workspace space) {
+    run(space, first_element<const T>(from), first_element<Result>(to),
+        lines_along(from.shape, from.rank() - 1));
+  });
+  if (!target.is_contiguous()) copy_strided<Result>(target, to);
+  return result;
+}
+
+template <class E>
+auto sorted(const char* call, const E& e, std::int64_t axis) {
+  using T = value_t<E>;
+  return along_packed_lines<T>(call, e, checked_axis(call, axis, e.ndim()),
+                               [](backend::workspace space, const T* from, T* to, lines shape) {
+                                 backend::run_sort(space, from, to, shape);
+                               });
+}
+
+template <class E, class Bits>
+auto sorting_indices(const char* call, const E& e, int axis, key_order<Bits> order) {
+  return along_packed_lines<std::int64_t>(
+      call, e, axis,
+      [&](backend::workspace space, const void* from, std::int64_t* to, lines shape) {
+        backend::run_argsort(space, static_cast<const Bits*>(from), to, shape, order);
+      });
+}
+
+}  // namespace detail
+
+/// Ascending and stable, with NaN last.
+template <operand E>
+[[nodiscard]] auto sort(const E& e, std::int64_t axis = -1) {
+  return detail::sorted("sort", e, axis);
+}
+
+/// The indices that sort `e`. Equal elements keep their order, and so do NaNs, which come last.
+template <operand E>
+[[nodiscard]] device_array<std::int64_t> argsort(const E& e, std::int64_t axis = -1) {
+  return detail::sorting_indices("argsort", e, detail::checked_axis("argsort", axis, e.ndim()),
+                                 detail::ascending<detail::value_t<E>>());
+}
+
+/// The `k` largest along the last axis, largest first. NaN counts as the largest, and of equal
+/// elements the first comes first.
+template <operand E>
+[[nodiscard]] auto top_k(const E& e, std::int64_t k) {
+  using namespace detail;
+  using T = value_t<E>;
+  const int axis = checked_axis("top_k", -1, e.ndim());
+  if (k < 0 || k > e.shape(axis)) {
+    throw value_error(
+        message("top_k: cannot take ", k, " from the last axis of shape ", e.shape()));
+  }
+  const device_view<const T> source = e;
+  const auto order = sorting_indices("top_k", source, axis, ascending<T>().reversed());
+  const region best = stretch_of(region_of(order), axis, 0, k);
+  top_k_result<T> result{{uninitialized{"top_k"}, best.shape},
+                         {uninitialized{"top_k"}, best.shape}};
+  copy_strided<std::int64_t>(region_of(result.indices), best);
+  if (best.size() == 0) return result;
+  // These indices need no check, and so no wait.
+  gather<bits_t<T>, std::int64_t>("top_k", region_of(result.values), region_of(source), axis,
+                                  stretch_of(region_of(source), axis, 0, 1), best, nullptr);
+  return result;
+}
+
+}  // namespace GPUARRAY_NAMESPACE

@@ -1,0 +1,179 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <gpuarray/plan/loop_nest.hpp>
+#include <gpuarray/types/element.hpp>
+
+namespace GPUARRAY_NAMESPACE {
+
+/// How `float` operands are multiplied. With `tf32`, tensor cores may round them to 11 bits.
+enum class precision : std::uint8_t { full, tf32 };
+
+namespace detail {
+
+/// What sums products of T. Integers wrap, and bools count.
+template <class T>
+using product_sum_t =
+    std::conditional_t<is_floating<T>, compute_t<T>,
+                       unsigned_of<(sizeof(T) == 8 || std::is_same_v<T, bool> ? 8 : 4)>>;
+
+enum class activation : std::uint8_t { none, relu, gelu };
+
+/// c = activate(alpha * a @ b + beta * addend). If beta is 0, the addend is not read.
+struct product_rule {
+  double alpha = 1;
+  double beta = 0;
+  activation activate = activation::none;
+  precision accuracy = precision::full;
+};
+
+/// Brings the three arrays of a product to one rank, as batches of matrices, by axes of length 1.
+struct product_axes {
+  int rank;
+  std::int64_t depth;
+  axis_set new_in_a;
+  axis_set new_in_b;
+  axis_set new_in_c;
+};
+
+/// A matrix as BLAS takes it: rows `leading` elements apart, or, if `transposed`, columns.
+struct blas_matrix {
+  bool transposed;
+  std::int64_t leading;
+};
+
+inline std::optional<blas_matrix> as_blas_matrix(std::int64_t rows, std::int64_t cols,
+                                                 std::int64_t row_stride, std::int64_t col_stride) {
+  if ((cols == 1 || col_stride == 1) && (rows == 1 || row_stride >= cols)) {
+    return blas_matrix{false, rows == 1 ? cols : row_stride};
+  }
+  if ((rows == 1 || row_stride == 1) && (cols == 1 || col_stride >= rows)) {
+    return blas_matrix{true, cols == 1 ? rows : col_stride};
+  }
+  return std::nullopt;
+}
+
+/// One sum of `depth` products at each step of `loops`.
+struct product_plan {
+  enum operand : std::uint8_t { c, a, b, addend, operand_count };
+  static constexpr int col_axis = 0;
+  static constexpr int row_axis = 1;
+  static constexpr int batch_axis = 2;
+
+  /// Columns, rows, and at least one batch axis, the longest first.
+  loop_nest loops;
+  std::int64_t depth;
+  std::int64_t a_step;  // along the depth
+  std::int64_t b_step;
+  product_rule rule;
+
+  [[nodiscard]] std::int64_t cols() const { return loops.extents[col_axis]; }
+  [[nodiscard]] std::int64_t rows() const { return loops.extents[row_axis]; }
+  [[nodiscard]] std::int64_t batch() const { return loops.extents[batch_axis]; }
+  [[nodiscard]] std::int64_t matrices() const { return loops.size() / (rows() * cols()); }
+
+  /// Multiply-adds for one matrix. It is floating, since that may be more than 64 bits can count.
+  [[nodiscard]] double matrix_work() const {
+    return static_cast<double>(rows() * cols()) * static_cast<double>(depth);
+  }
+
+  [[nodiscard]] std::int64_t stride(operand k, int axis) const {
+    return loops.operands[k].strides[axis];
+  }
+
+  /// The first element of a matrix, counting through all batch axes.
+  template <class T>
+  [[nodiscard]] T* matrix(operand k, std::int64_t number) const {
+    const walk& of = loops.operands[k];
+    const std::int64_t offset = number > 0 ? loops.offset_of(of, number, batch_axis) : 0;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return reinterpret_cast<T*>(of.origin + offset * of.itemsize);
+  }
+
+  /// Empty if no leading dimension describes the operand.
+  [[nodiscard]] std::optional<blas_matrix> for_blas(operand k) const {
+    if (stride(k, batch_axis) < 0) return std::nullopt;
+    if (k == a) return as_blas_matrix(rows(), depth, stride(a, row_axis), a_step);
+    if (k == b) return as_blas_matrix(depth, cols(), b_step, stride(b, col_axis));
+    return as_blas_matrix(rows(), cols(), stride(k, row_axis), stride(k, col_axis));
+  }
+
+  /// Turns to c' = b' @ a' if that makes the rows of c contiguous, or one long row of them.
+  void make_row_major() {
+    const bool columns_are_contiguous = rows() > 1 && stride(c, row_axis) == 1;
+    const bool is_spaced_row = rows() == 1 && cols() > 1 && stride(c, col_axis) != 1;
+    if (!columns_are_contiguous && !is_spaced_row) return;
+    swap_axes(row_axis, col_axis);
+    std::swap(loops.operands[a], loops.operands[b]);
+    std::swap(a_step, b_step);
+  }
+
+  void swap_axes(int i, int j) {
+    std::swap(loops.extents[i], loops.extents[j]);
+    for (walk& each : loops.operands) std::swap(each.strides[i], each.strides[j]);
+  }
+};
+
+/// Fills in a fresh walk over `rank` axes: the new ones, and `old_rank` that `elements` broadcast
+/// to.
+inline void raise_rank(walk& to, const footprint& elements, int old_rank, axis_set new_axes,
+                       int rank) {
+  to.origin = elements.address();
+  to.itemsize = elements.itemsize;
+  const bool is_empty = elements.size() == 0;  // then its address may be null
+  for (int axis = 0, own = elements.rank() - old_rank; axis < rank; ++axis) {
+    const bool is_new = new_axes.contains(axis);
+    const bool moves = !is_empty && !is_new && own >= 0 && elements.shape[own] != 1;
+    to.strides.push_back(moves ? elements.strides[own] : 0);
+    if (!is_new) ++own;
+  }
+}
+
+/// `c` must have elements, and `addend` must broadcast to it.
+inline product_plan plan_product(const product_axes& axes, const product_rule& rule,
+                                 const footprint& c, const footprint& a, const footprint& b,
+                                 const footprint& addend) {
+  using plan = product_plan;
+  std::vector<walk> walks(plan::operand_count);
+  raise_rank(walks[plan::c], c, c.rank(), axes.new_in_c, axes.rank);
+  raise_rank(walks[plan::a], a, a.rank(), axes.new_in_a, axes.rank);
+  raise_rank(walks[plan::b], b, b.rank(), axes.new_in_b, axes.rank);
+  raise_rank(walks[plan::addend], addend, c.rank(), axes.new_in_c, axes.rank);
+  const dims shape = interleave(c.shape, axes.new_in_c, axes.rank, 1);
+  const int last = axes.rank - 1;
+  const std::int64_t a_step = std::exchange(walks[plan::a].strides[last], 0);
+  const std::int64_t b_step = std::exchange(walks[plan::b].strides[last - 1], 0);
+  std::int64_t col_strides[plan::operand_count];
+  for (int k = 0; k < plan::operand_count; ++k) col_strides[k] = walks[k].strides[last];
+
+  // A batch that shares one b merges into the rows, which makes one large product of many.
+  loop_nest loops =
+      make_nest(shape, std::move(walks), row_major_order(axes.rank), axis_set::all(last));
+  const bool has_rows = shape[last - 1] > 1 || (loops.operands[plan::b].strides[0] == 0 &&
+                                                loops.operands[plan::a].strides[0] != 0);
+  const auto complete = [&](dims& list, std::int64_t for_cols, std::int64_t for_missing) {
+    const int added = has_rows ? 1 : 2;
+    for (int i = 0; i < added; ++i) list.push_back(0);
+    for (int i = list.size() - 1; i > 0; --i) list[i] = i >= added ? list[i - added] : for_missing;
+    list[plan::col_axis] = for_cols;
+    if (list.size() == plan::batch_axis) list.push_back(for_missing);
+  };
+  complete(loops.extents, shape[last], 1);
+  for (int k = 0; k < plan::operand_count; ++k) {
+    complete(loops.operands[k].strides, col_strides[k], 0);
+  }
+
+  plan result{std::move(loops), axes.depth, a_step, b_step, rule};
+  for (int axis = plan::batch_axis + 1; axis < result.loops.rank(); ++axis) {
+    if (result.loops.extents[axis] > result.batch()) result.swap_axes(axis, plan::batch_axis);
+  }
+  return result;
+}
+
+}  // namespace detail
+}  // namespace GPUARRAY_NAMESPACE

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include <gpuarray/plan/loop_nest.hpp>
+#include <gpuarray/plan/tuning.hpp>
+
+namespace GPUARRAY_NAMESPACE::detail {
+
+/// One output for each step of `kept`, from all steps of `reduced`.
+struct reduction_plan {
+  loop_nest kept;
+  loop_nest reduced;
+  /// The single loop of a short reduction inside the formula, if it has one.
+  loop_nest nested;
+  /// Whether neighbouring threads should take neighbouring steps of `reduced`, or of `kept`.
+  bool along_reduced = true;
+  /// Into how many shares `reduced` is divided.
+  std::int64_t shares = 1;
+  /// If not null, share s leaves the state of output i at [s * kept.size() + i] for a second stage.
+  std::byte* partials = nullptr;
+  /// The row-major index of the first step of `reduced`.
+  std::int64_t first_index = 0;
+};
+
+/// The operand that moves the most memory, whose layout the loops should follow.
+inline const walk& heaviest(const dims& shape, const std::vector<walk>& operands) {
+  const walk* best = &operands.back();
+  std::int64_t most = 0;
+  for (const walk& operand : operands) {
+    std::int64_t bytes = operand.itemsize;
+    for (int axis = 0; axis < shape.size(); ++axis) {
+      if (operand.strides[axis] != 0) bytes *= shape[axis];
+    }
+    if (&operand != &operands.front() && bytes > most) {
+      most = bytes;
+      best = &operand;
+    }
+  }
+  return *best;
+}
+
+/// `in_order` keeps the reduced axes row-major, for reducers that report an index.
+inline reduction_plan plan_reduction(const dims& shape, const std::vector<walk>& operands,
+                                     axis_set axes, axis_set nested_axes, bool in_order) {
+  const walk& leader = heaviest(shape, operands);
+  const dims order = axes_by_stride(leader.strides);
+  const dims row_major = row_major_order(shape.size());
+  reduction_plan plan;
+  plan.kept = make_nest(shape, operands, order, ~axis_set{axes.bits | nested_axes.bits});
+  plan.reduced = as_inner(make_nest(shape, operands, in_order ? row_major : order, axes));
+  if (nested_axes.bits != 0) {
+    plan.nested = as_inner(make_nest(shape, operands, row_major, nested_axes));
+  }
+
+  const auto step_in = [&](const loop_nest& nest) {
+    return magnitude(nest.operands[&leader - operands.data()].strides[0]);
+  };
+  const bool kept_is_faster = step_in(plan.kept) != 0 && step_in(plan.kept) < step_in(plan.reduced);
+  const bool rows_are_short = plan.reduced.extents[0] <= tuning::reduce_short_row &&
+                              plan.kept.extents[0] > plan.reduced.size();
+  plan.along_reduced = !kept_is_faster && !rows_are_short;
+  return plan;
+}
+
+/// Enough shares to fill a GPU when outputs are few. The count depends on the shapes alone, so that
+/// results repeat, and keeps the partial states under 1% of even a one-byte input.
+inline std::int64_t choose_shares(const reduction_plan& plan, std::int64_t steps,
+                                  std::int64_t state_bytes) {
+  const std::int64_t outputs = plan.kept.size();
+  const std::int64_t widest = plan.along_reduced ? 1 : 4 * tuning::reduce_lanes_across;
+  const std::int64_t blocks = ceil_div(outputs, widest);
+  const std::int64_t for_speed = tuning::reduce_block_elements / ceil_div(outputs, blocks);
+  const std::int64_t for_memory = 128 * state_bytes;
+  const std::int64_t most = steps / max_of(for_speed, for_memory);
+  const std::int64_t wanted = tuning::reduce_blocks / blocks;
+  const std::int64_t shares = min_of(wanted, most);
+  return shares > 1 ? shares : 1;
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail

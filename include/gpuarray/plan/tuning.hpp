@@ -1,0 +1,27 @@
+#pragma once
+
+#include <gpuarray/support/config.hpp>
+
+// The constants that decide what fuses and how work is divided. They were chosen for the GPU, and
+// both back ends follow them. Times are microseconds on an H100, for the benchmark named.
+namespace GPUARRAY_NAMESPACE::detail::tuning {
+
+/// Packs of outputs side by side in a block: sum_columns takes 349, against 356 with 256.
+inline constexpr int reduce_lanes_across = 32;
+/// Up to here a thread takes several rows, not part of one: argmax_10 takes 268, against 350.
+inline constexpr int reduce_short_row = 12;
+/// How many blocks to divide a reduction among. From 1024 to 16384, sum stays within 340 to 343.
+inline constexpr int reduce_blocks = 4096;
+/// Not tuned: the least work that is given a block of its own, and so a second launch.
+inline constexpr int reduce_block_elements = 16384;
+/// Not tuned: the longest reduction that a thread runs by itself inside another.
+inline constexpr int nested_max_extent = 32;
+
+/// A team holds rows of up to 512 x 32 elements. With 16 a thread, merging and index arithmetic
+/// take softmax in half from 416 to 463, and double spills; 64 leave too few warps.
+inline constexpr int fused_max_threads = 512;
+inline constexpr int fused_thread_elements = 32;
+/// For rows along a slow axis: softmax over axis 0 of 64 rows takes 738, and twice a copy unfused.
+inline constexpr int fused_max_strided_team = 8;
+
+}  // namespace GPUARRAY_NAMESPACE::detail::tuning

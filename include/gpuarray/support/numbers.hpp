@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+
+#include <gpuarray/support/config.hpp>
+
+namespace GPUARRAY_NAMESPACE::detail {
+
+constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+
+constexpr std::int64_t magnitude(std::int64_t value) { return value < 0 ? -value : value; }
+
+// std::min and std::max, without the compile time of <algorithm>.
+
+template <class T>
+constexpr T min_of(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+constexpr T max_of(T a, T b) {
+  return a < b ? b : a;
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail

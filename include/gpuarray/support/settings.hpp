@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+
+#include <gpuarray/support/config.hpp>
+
+namespace GPUARRAY_NAMESPACE::detail {
+
+/// Switches for tests, to be set while no other thread uses the library.
+struct test_settings {
+  /// Fill fresh memory with a pattern, so that reading it before writing shows.
+  bool poison = false;
+  /// A launch covers fewer elements than this, so that kernels can index in 32 bits.
+  std::int64_t piece_limit = std::int64_t{1} << 31;
+  /// This many allocations succeed, and then one finds no memory. Negative means that none fails.
+  std::int64_t allocations_before_failure = -1;
+};
+
+GPUARRAY_SHARED inline test_settings& settings() {
+  static test_settings instance;
+  return instance;
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail
