@@ -72,8 +72,8 @@ __global__ void center_kernel(float* out, const float* points, const float* cent
 /// A thread turns a 4 x 4 patch of `turned`, which has `cols` rows and `rows` columns, in
 /// registers.
 template <bool Adds>
-__global__ void patch_kernel(float* out, const float* a, const float* turned, unsigned rows,
-                             unsigned cols) {
+__global__ void transposing_kernel(float* out, const float* a, const float* turned, unsigned rows,
+                                   unsigned cols) {
   const unsigned plane = blockIdx.z * (rows * cols / 4);
   const unsigned x = blockIdx.x * blockDim.x + threadIdx.x;
   const unsigned y = blockIdx.y * blockDim.y + threadIdx.y;
@@ -96,7 +96,7 @@ template <bool Adds>
 void run_patches(float* out, const float* a, const float* turned, count planes, count rows,
                  count cols) {
   const dim3 grid(cols / 64, rows / 64, planes);
-  patch_kernel<Adds><<<grid, dim3(16, 16)>>>(out, a, turned, rows, cols);
+  transposing_kernel<Adds><<<grid, dim3(16, 16)>>>(out, a, turned, rows, cols);
 }
 
 __global__ void adam_kernel(float* m, float* v, float* p, const float* g, adam_rates k) {

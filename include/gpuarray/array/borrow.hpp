@@ -12,11 +12,11 @@ namespace GPUARRAY_NAMESPACE {
 namespace detail {
 
 /// Elements in someone else's memory.
-inline region borrowed(const char* call, const void* pointer, int itemsize, const dims& shape,
+inline region borrowed(const char* name, const void* pointer, int itemsize, const dims& shape,
                        const dims& strides) {
-  check_shape(call, shape, itemsize);
+  check_shape(name, shape, itemsize);
   if (strides.size() != shape.size()) {
-    throw shape_error(message(call, ": strides ", strides, " do not match shape ", shape));
+    throw shape_error(message(name, ": strides ", strides, " do not match shape ", shape));
   }
   std::int64_t span = 0;
   for (int axis = 0; axis < shape.size(); ++axis) {
@@ -24,7 +24,7 @@ inline region borrowed(const char* call, const void* pointer, int itemsize, cons
     if (__builtin_mul_overflow(strides[axis], shape[axis] * itemsize, &reach) ||
         reach == INT64_MIN || __builtin_add_overflow(span, magnitude(reach), &span)) {
       throw shape_error(
-          message(call, ": strides ", strides, " overflow 64 bits over shape ", shape));
+          message(name, ": strides ", strides, " overflow 64 bits over shape ", shape));
     }
   }
   region result{{{shape, strides}, static_cast<std::byte*>(const_cast<void*>(pointer)), itemsize},
@@ -32,13 +32,13 @@ inline region borrowed(const char* call, const void* pointer, int itemsize, cons
   if (result.size() == 0) return result;
 
   if (pointer == nullptr)
-    throw value_error(message(call, ": the pointer is null for shape ", shape));
+    throw value_error(message(name, ": the pointer is null for shape ", shape));
   if (result.address() % itemsize != 0) {
-    throw value_error(message(call, ": the pointer is not aligned to ", itemsize, " bytes"));
+    throw value_error(message(name, ": the pointer is not aligned to ", itemsize, " bytes"));
   }
   const backend::pointer_facts facts = backend::inspect(pointer);
   if (!facts.on_device) {
-    throw value_error(message(call,
+    throw value_error(message(name,
                               ": the pointer is to plain host memory, which the GPU cannot "
                               "reach; use to_device, or a managed or pinned allocator"));
   }

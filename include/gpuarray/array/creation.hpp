@@ -24,9 +24,9 @@ template <element T>
 namespace detail {
 
 template <class T, class E>
-device_array<T> filled(const char* call, const dims& shape, const E& e) {
-  device_array<T> result(uninitialized{call}, shape);
-  assign<T, false>(call, region_of(result), e);
+device_array<T> filled(const char* name, const dims& shape, const E& e) {
+  device_array<T> result(uninitialized{name}, shape);
+  assign<T, false>(name, region_of(result), e);
   return result;
 }
 
@@ -57,8 +57,8 @@ struct progression {
 };
 
 template <class T, class Wide>
-device_array<T> counted(const char* call, std::int64_t count, const progression<T, Wide>& rule) {
-  return filled<T>(call, count, detail::apply(rule, positions(count)));
+device_array<T> counted(const char* name, std::int64_t count, const progression<T, Wide>& rule) {
+  return filled<T>(name, count, detail::apply(rule, positions(count)));
 }
 
 inline std::int64_t steps_between(double start, double stop, double step) {

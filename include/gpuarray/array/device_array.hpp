@@ -15,7 +15,7 @@ namespace GPUARRAY_NAMESPACE {
 namespace detail {
 
 struct uninitialized {
-  const char* call;
+  const char* name;
 };
 
 template <class E, class T>
@@ -47,7 +47,7 @@ class device_array : public detail::handle<T>,
   }
 
   device_array(detail::uninitialized from, const dims& shape)
-      : detail::handle<T>(detail::allocate(from.call, shape, sizeof(T), kind)) {}
+      : detail::handle<T>(detail::allocate(from.name, shape, sizeof(T), kind)) {}
 
   /// Braces are always values, and their depth is the rank.
   device_array(std::initializer_list<detail::nested<T>> values)

@@ -30,34 +30,34 @@ concept contiguous_of = std::is_same_v<range_value_t<Range>, T> && requires(Rang
 };
 
 template <class Range>
-void check_same_size(const char* call, const Range& range, const dims& shape) {
+void check_same_size(const char* name, const Range& range, const dims& shape) {
   if (static_cast<std::int64_t>(std::size(range)) != shape.product()) {
-    throw shape_error(message(call, ": the host range has ", std::size(range),
+    throw shape_error(message(name, ": the host range has ", std::size(range),
                               " elements, but shape ", shape, " has ", shape.product()));
   }
 }
 
 template <class T, host_range Range>
-void upload_range(const char* call, const region& to, const Range& range,
+void upload_range(const char* name, const region& to, const Range& range,
                   decltype(&upload) send = upload) {
   if constexpr (contiguous_of<const Range, T>) {
-    send(call, to, std::data(range));
+    send(name, to, std::data(range));
   } else if constexpr (check_assignable<range_value_t<const Range>, T>()) {
     const std::unique_ptr<T[]> buffer(new T[std::size(range)]);
     T* next = buffer.get();
     for (const range_value_t<const Range> value : range) *next++ = convert<T>(value);
-    send(call, to, buffer.get());
+    send(name, to, buffer.get());
   }
 }
 
 template <class T, host_range Range>
-void download_range(const char* call, Range& range, const region& from,
+void download_range(const char* name, Range& range, const region& from,
                     decltype(&download) fetch = download) {
   if constexpr (contiguous_of<Range, T>) {
-    fetch(call, std::data(range), from);
+    fetch(name, std::data(range), from);
   } else if constexpr (check_assignable<T, range_value_t<Range>>()) {
     const std::unique_ptr<T[]> buffer(new T[std::size(range)]);
-    fetch(call, buffer.get(), from);
+    fetch(name, buffer.get(), from);
     const T* next = buffer.get();
     for (auto&& value : range) value = convert<range_value_t<Range>>(*next++);
   }

@@ -79,7 +79,7 @@ auto read_item(const E& e);
 template <class E>
 GPUARRAY_KERNELS_OPTIONAL auto read_all(const E& e);
 template <class E>
-auto make_reshaped(const char* call, E& e, const dims& shape);
+auto make_reshaped(const char* name, E& e, const dims& shape);
 
 /// The members that every operand has. `shape_of(derived)` gives its shape.
 template <class Derived, element Element>

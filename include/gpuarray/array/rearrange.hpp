@@ -11,8 +11,8 @@ namespace GPUARRAY_NAMESPACE {
 namespace detail {
 
 template <class E>
-auto make_reshaped(const char* call, E& e, const dims& shape) {
-  const dims resolved = resolve_reshape(call, e.shape(), shape);
+auto make_reshaped(const char* name, E& e, const dims& shape) {
+  const dims resolved = resolve_reshape(name, e.shape(), shape);
   const auto dense = [&](const layout& /*all*/) { return layout::row_major(resolved); };
   if constexpr (is_view<std::remove_const_t<E>>) {
     using view = std::remove_const_t<E>;

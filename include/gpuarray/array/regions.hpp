@@ -21,37 +21,37 @@ void copy_strided(const region& to, const region& from) {
 
 /// The same elements, copied if they are not contiguous.
 template <class T>
-region packed(const char* call, const region& elements) {
+region packed(const char* name, const region& elements) {
   if (elements.is_contiguous()) return elements;
-  region copy = allocate(call, elements.shape, sizeof(T));
+  region copy = allocate(name, elements.shape, sizeof(T));
   copy_strided<T>(copy, elements);
   return copy;
 }
 
 /// The elements of an array or view, or a copy of the values of anything else, as `T`.
 template <class T, operand_or_scalar E>
-region stored_as(const char* call, const E& e) {
+region stored_as(const char* name, const E& e) {
   if constexpr (scalar<E>) {
-    return region_of(filled<T>(call, {}, e));
+    return region_of(filled<T>(name, {}, e));
   } else if constexpr (in_memory<E> && std::is_same_v<value_t<E>, T>) {
     return region_of(e);
   } else {
-    return region_of(filled<T>(call, e.shape(), e));
+    return region_of(filled<T>(name, e.shape(), e));
   }
 }
 
 template <operand E>
-region stored(const char* call, const E& e) {
-  return stored_as<value_t<E>>(call, e);
+region stored(const char* name, const E& e) {
+  return stored_as<value_t<E>>(name, e);
 }
 
 /// For an array it compiles no kernel, so a .cpp file of a CUDA build may ask.
 template <operand E>
-region contiguous(const char* call, const E& e) {
+region contiguous(const char* name, const E& e) {
   if constexpr (view<E>) {
-    return packed<value_t<E>>(call, region_of(e));
+    return packed<value_t<E>>(name, region_of(e));
   } else {
-    return stored(call, e);
+    return stored(name, e);
   }
 }
 
@@ -61,7 +61,7 @@ inline region as_shape(const region& elements, const dims& shape) {
 }
 
 /// `count` steps along `axis`, from `start`.
-inline region stretch_of(region elements, int axis, std::int64_t start, std::int64_t count) {
+inline region slice_along(region elements, int axis, std::int64_t start, std::int64_t count) {
   elements.offset += start * elements.strides[axis];
   elements.shape[axis] = count;
   return elements;

@@ -22,7 +22,7 @@ auto read_item(const E& e) {
     download_pinned("item", slot, region_of(e));
   } else {
     assign<T, false>("item", {{layout::row_major(e.shape()), slot.data(), sizeof(T)}, nullptr}, e);
-    wait_for(current_lane().stream());
+    wait_for(active_stream().stream());
   }
   return *reinterpret_cast<const T*>(slot.data());
 }

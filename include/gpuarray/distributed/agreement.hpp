@@ -27,27 +27,27 @@ struct payload {
 };
 
 struct intention {
-  label call = {};
+  label name = {};
   label op = {};
   payload sent = {};
   payload received = {};
 };
 
-inline void check_rank(const char* call, int rank, int size, bool may_be_none = false) {
+inline void check_rank(const char* name, int rank, int size, bool may_be_none = false) {
   if ((rank < 0 || rank >= size) && (!may_be_none || rank != no_rank)) {
-    throw value_error(message(call, ": there is no rank ", rank, " among ", size));
+    throw value_error(message(name, ": there is no rank ", rank, " among ", size));
   }
 }
 
-inline void check_alike(const label& call, int rank, const payload& a, int other,
+inline void check_alike(const label& name, int rank, const payload& a, int other,
                         const payload& b) {
   if (a.shape != b.shape) {
-    throw shape_error(message(call, ": rank ", rank, " has shape ", a.shape, " but rank ", other,
+    throw shape_error(message(name, ": rank ", rank, " has shape ", a.shape, " but rank ", other,
                               " has ", b.shape));
   }
   if (a.dtype != b.dtype) {
     throw value_error(
-        message(call, ": rank ", rank, " has ", a.dtype, " but rank ", other, " has ", b.dtype));
+        message(name, ": rank ", rank, " has ", a.dtype, " but rank ", other, " has ", b.dtype));
   }
 }
 
@@ -72,17 +72,17 @@ inline void check_pairs(const std::vector<intention>& all) {
 
 inline void check_agreement(const std::vector<intention>& all) {
   const intention& first = all.front();
-  const bool in_pairs = first.call == "send_receive";
+  const bool in_pairs = first.name == "send_receive";
   for (int rank = 1; rank < static_cast<int>(all.size()); ++rank) {
     const intention& other = all[rank];
-    if (other.call != first.call || other.op != first.op) {
-      throw value_error(message("communicator: rank 0 calls ", first.call, "(", first.op,
-                                ") but rank ", rank, " calls ", other.call, "(", other.op, ")"));
+    if (other.name != first.name || other.op != first.op) {
+      throw value_error(message("communicator: rank 0 calls ", first.name, "(", first.op,
+                                ") but rank ", rank, " calls ", other.name, "(", other.op, ")"));
     }
     if (in_pairs) continue;
-    check_alike(first.call, 0, first.sent, rank, other.sent);
+    check_alike(first.name, 0, first.sent, rank, other.sent);
     if (other.sent.peer != first.sent.peer) {
-      throw value_error(message(first.call, ": rank 0 names root ", first.sent.peer, " but rank ",
+      throw value_error(message(first.name, ": rank 0 names root ", first.sent.peer, " but rank ",
                                 rank, " names ", other.sent.peer));
     }
   }

@@ -162,8 +162,8 @@ class communicator {
   }
 
   void agree(const detail::intention& mine) const {
-    detail::forbid_recording(mine.call.text, "involves other ranks");
-    if (checks_) detail::check_agreement(group_->gather(mine.call.text, mine));
+    detail::forbid_recording(mine.name.text, "involves other ranks");
+    if (checks_) detail::check_agreement(group_->gather(mine.name.text, mine));
   }
 
   /// Lets `write` fill `target`, by way of a dense stand-in if need be.

@@ -48,11 +48,11 @@ class mpi_group {
 
   /// Every rank's `mine`, in the order of the ranks.
   template <class T>
-  [[nodiscard]] std::vector<T> gather(const char* call, const T& mine) const {
+  [[nodiscard]] std::vector<T> gather(const char* name, const T& mine) const {
     static_assert(std::is_trivially_copyable_v<T>);
     std::vector<T> all(size_);
     check_mpi(MPI_Allgather(&mine, sizeof(T), MPI_BYTE, all.data(), sizeof(T), MPI_BYTE, native_),
-              call);
+              name);
     return all;
   }
 

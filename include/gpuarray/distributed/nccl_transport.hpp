@@ -88,23 +88,23 @@ class nccl_transport final : public transport {
 
  private:
   /// After a failure only aborting releases the kernels that wait for other ranks.
-  void check(ncclResult_t status, const char* call) {
+  void check(ncclResult_t status, const char* name) {
     if (status == ncclSuccess) return;
     if (comm_ != nullptr) ncclCommAbort(std::exchange(comm_, nullptr));
-    throw device_error(message(call, ": NCCL: ", ncclGetErrorString(status)), status);
+    throw device_error(message(name, ": NCCL: ", ncclGetErrorString(status)), status);
   }
 
   template <class Enqueue>
-  void run(const char* call, const use_list& uses, const Enqueue& enqueue) {
+  void run(const char* name, const use_list& uses, const Enqueue& enqueue) {
     if (comm_ == nullptr) {
-      throw device_error(message(call, ": NCCL has failed earlier"), ncclInvalidUsage);
+      throw device_error(message(name, ": NCCL has failed earlier"), ncclInvalidUsage);
     }
     ncclResult_t earlier = ncclSuccess;
-    check(ncclCommGetAsyncError(comm_, &earlier), call);
-    check(earlier, call);
+    check(ncclCommGetAsyncError(comm_, &earlier), name);
+    check(earlier, name);
     const dims& shape = uses.front().elements->shape;
-    operation work(call, shape, uses);
-    check(enqueue(work.launch().stream), call);
+    operation work(name, shape, uses);
+    check(enqueue(work.launch().stream), name);
   }
 
   int rank_;

@@ -14,7 +14,7 @@
 //   at<First>(values)           the result, if its inputs start at `values.get<First>()`
 //   visit_reductions<First>(f)  calls `f(reduction, input_number<its First>)`, innermost first
 //
-// If `values` has a `shortcut<First>(call)` for some call in the formula, that gives its result.
+// If `values` has a `precomputed<First>(call)` for some call in the formula, that gives its result.
 namespace GPUARRAY_NAMESPACE::detail {
 
 /// An input with no memory behind it: its value is the offset at which it would be read.
@@ -79,8 +79,8 @@ struct indexed_call<Function, std::index_sequence<I...>, Arguments...> {
 
   template <int First, class Values>
   GPUARRAY_DEVICE auto at(const Values& values) const {
-    if constexpr (requires { values.template shortcut<First>(*this); }) {
-      return values.template shortcut<First>(*this);
+    if constexpr (requires { values.template precomputed<First>(*this); }) {
+      return values.template precomputed<First>(*this);
     } else {
       return function(detail::get<I>(arguments).template at<First + inputs_before<I>>(values)...);
     }

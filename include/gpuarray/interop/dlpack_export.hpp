@@ -13,12 +13,12 @@ namespace detail::dlpack {
 /// Elements that a consumer uses on the stream that was current when it got them.
 class loan {
  public:
-  loan(const char* call, region elements, bool writable)
-      : call_(call),
+  loan(const char* name, region elements, bool writable)
+      : name_(name),
         elements_(std::move(elements)),
         writable_(writable),
         stream_(current_stream()),
-        stream_lasts_(current_lane().owner() || stream_.native() == backend::default_stream()) {
+        stream_lasts_(active_stream().owner() || stream_.native() == backend::default_stream()) {
     note_use();
   }
 
@@ -30,7 +30,7 @@ class loan {
     ignoring_errors([&] {
       const device_scope on_its_device(stream_.device());
       // Someone else's stream may be gone by now.
-      if (!stream_lasts_) return drain_device(call_);
+      if (!stream_lasts_) return drain_device(name_);
       const stream_scope on(stream_);
       note_use();
     });
@@ -49,10 +49,10 @@ class loan {
 
  private:
   void note_use() const {
-    const operation work(call_, elements_.shape, {{&elements_, writable_}}, engine::copy);
+    const operation work(name_, elements_.shape, {{&elements_, writable_}}, engine::copy);
   }
 
-  const char* call_;
+  const char* name_;
   region elements_;
   bool writable_;
   stream stream_;
@@ -60,17 +60,17 @@ class loan {
 };
 
 template <managed_tensor Managed>
-Managed* export_region(const char* call, const region& elements, DLDataType type, bool writable) {
+Managed* export_region(const char* name, const region& elements, DLDataType type, bool writable) {
   struct holder {
     loan lent;
     Managed managed{};
   };
   if (!versioned<Managed> && !writable) {
-    throw value_error(message(call,
+    throw value_error(message(name,
                               ": a legacy tensor cannot say that it is read-only; use "
                               "to_dlpack, or pass a copy"));
   }
-  std::unique_ptr<holder> whole(new holder{{call, elements, writable}});
+  std::unique_ptr<holder> whole(new holder{{name, elements, writable}});
   Managed& managed = whole->managed;
   if constexpr (versioned<Managed>) {
     managed.version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION};
@@ -83,12 +83,12 @@ Managed* export_region(const char* call, const region& elements, DLDataType type
 }
 
 template <managed_tensor Managed, operand E>
-Managed* export_operand(const char* call, E& e) {
-  forbid_recording(call, "lends memory to another library");
+Managed* export_operand(const char* name, E& e) {
+  forbid_recording(name, "lends memory to another library");
   if constexpr (in_memory<E>) {
-    return export_region<Managed>(call, region_of(e), type_of<value_t<E>>(), writable<E&>);
+    return export_region<Managed>(name, region_of(e), type_of<value_t<E>>(), writable<E&>);
   } else {
-    return export_region<Managed>(call, region_of(e.eval()), type_of<value_t<E>>(), true);
+    return export_region<Managed>(name, region_of(e.eval()), type_of<value_t<E>>(), true);
   }
 }
 

@@ -36,11 +36,11 @@ struct launch_shape {
 namespace detail {
 
 /// The limits are the same on every GPU that CUDA 12 supports.
-inline void check_extent(const char* call, const char* what, const launch_extent& extent,
+inline void check_extent(const char* name, const char* what, const launch_extent& extent,
                          const launch_extent& most) {
   const auto check_axis = [&](const char* axis, std::int64_t count, std::int64_t limit) {
     if (count >= 1 && count <= limit) return;
-    throw value_error(message(call, ": the ", what, " ", extent, " has ", axis, " = ", count,
+    throw value_error(message(name, ": the ", what, " ", extent, " has ", axis, " = ", count,
                               ", which must be from 1 to ", limit));
   };
   check_axis("x", extent.x, most.x);
@@ -55,7 +55,7 @@ inline int attribute_of(CUfunction kernel, CUfunction_attribute which) {
 }
 
 /// A kernel gets more than 48 KiB only if that is asked for.
-inline void allow_shared_memory(const char* call, CUfunction kernel, std::int64_t bytes) {
+inline void allow_shared_memory(const char* name, CUfunction kernel, std::int64_t bytes) {
   constexpr auto allowance = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
   if (bytes == 0 || (bytes > 0 && bytes <= attribute_of(kernel, allowance))) return;
   const int most =
@@ -63,22 +63,22 @@ inline void allow_shared_memory(const char* call, CUfunction kernel, std::int64_
       attribute_of(kernel, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
   if (bytes < 0 || bytes > most) {
     throw value_error(
-        message(call, ": ", bytes, " bytes of dynamic shared memory must be from 0 to ", most));
+        message(name, ": ", bytes, " bytes of dynamic shared memory must be from 0 to ", most));
   }
   check_driver(driver().set_attribute(kernel, allowance, most), "allowing more shared memory");
 }
 
 /// CUDA itself would say no more than "invalid argument".
-inline void admit_shape(const char* call, CUfunction kernel, const launch_shape& shape) {
-  check_extent(call, "grid", shape.grid, {INT32_MAX, 65535, 65535});
-  check_extent(call, "block", shape.block, {1024, 1024, 64});
+inline void admit_shape(const char* name, CUfunction kernel, const launch_shape& shape) {
+  check_extent(name, "grid", shape.grid, {INT32_MAX, 65535, 65535});
+  check_extent(name, "block", shape.block, {1024, 1024, 64});
   const std::int64_t threads = shape.block.x * shape.block.y * shape.block.z;
   const int most = attribute_of(kernel, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   if (threads > most) {
-    throw value_error(message(call, ": the block ", shape.block, " has ", threads,
+    throw value_error(message(name, ": the block ", shape.block, " has ", threads,
                               " threads, but this kernel allows at most ", most));
   }
-  allow_shared_memory(call, kernel, shape.shared_bytes);
+  allow_shared_memory(name, kernel, shape.shared_bytes);
 }
 
 }  // namespace detail

@@ -18,8 +18,8 @@ const region& lendable(const std::remove_reference_t<E>& e) {
 /// A pointer for work that the caller gives the current stream next. That stream is ordered after
 /// earlier uses, and a graph being recorded keeps the memory.
 template <in_memory E>
-auto* lend(const char* call, E& e) {
-  const operation work(call, e.shape(), {{&region_of(e), writable<E>}});
+auto* lend(const char* name, E& e) {
+  const operation work(name, e.shape(), {{&region_of(e), writable<E>}});
   return e.data();
 }
 

@@ -25,14 +25,14 @@ template <class T>
 concept defined = requires { sizeof(T); };
 
 template <class E>
-auto first_of(const char* call, E&& e) {
+auto first_of(const char* name, E&& e) {
   using iterator = thrust::device_ptr<std::remove_pointer_t<decltype(e.data())>>;
   static_assert(defined<iterator>, "gpuarray: begin and end need #include <thrust/device_ptr.h>");
   if (!lendable<E>(e).is_contiguous()) {
-    throw value_error(message(call, ": shape ", e.shape(), " with strides ", e.strides(),
+    throw value_error(message(name, ": shape ", e.shape(), " with strides ", e.strides(),
                               " is not contiguous; eval() gives a copy that is"));
   }
-  return iterator(lend(call, e));
+  return iterator(lend(name, e));
 }
 
 template <class Pointer>

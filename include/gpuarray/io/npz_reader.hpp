@@ -45,9 +45,9 @@ class npz_reader {
 
  private:
   template <class Result>
-  Result with_member(const char* call, const std::string& name,
+  Result with_member(const char* caller, const std::string& name,
                      Result (*read)(detail::byte_source&)) const {
-    return detail::naming_file(call, detail::message(path_, ", member '", name, "'"), [&] {
+    return detail::naming_file(caller, detail::message(path_, ", member '", name, "'"), [&] {
       const auto found = places_.find(name);
       if (found == places_.end()) throw io_error("the archive has no such member");
       detail::zip::member_source source(*file_, members_[found->second]);

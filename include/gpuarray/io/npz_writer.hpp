@@ -58,11 +58,11 @@ class npz_writer {
   /// usable.
   template <operand E>
   void add(const std::string& name, const E& e) {
-    const char* call = "npz_writer::add";
-    check_open(call);
-    check_name(call, name);
-    detail::naming_file(call, detail::message(path_, ", member '", name, "'"),
-                        [&] { append(name, detail::npy_content(call, e)); });
+    const char* caller = "npz_writer::add";
+    check_open(caller);
+    check_name(caller, name);
+    detail::naming_file(caller, detail::message(path_, ", member '", name, "'"),
+                        [&] { append(name, detail::npy_content(caller, e)); });
   }
 
   void close() {
@@ -75,15 +75,15 @@ class npz_writer {
   }
 
  private:
-  void check_open(const char* call) const {
+  void check_open(const char* caller) const {
     if (file_) return;
-    throw io_error(detail::message(call, ": ", path_,
+    throw io_error(detail::message(caller, ": ", path_,
                                    ": the archive is closed, or was given up when a write failed"));
   }
 
-  void check_name(const char* call, const std::string& name) const {
+  void check_name(const char* caller, const std::string& name) const {
     const auto refuse = [&](const auto&... reason) {
-      throw value_error(detail::message(call, ": ", path_, ": ", reason...));
+      throw value_error(detail::message(caller, ": ", path_, ": ", reason...));
     };
     const auto limit = detail::zip::text_limit - std::ssize(detail::npy_suffix);
     if (std::ssize(name) > limit) refuse("a name of ", name.size(), " bytes is over ", limit);

@@ -28,12 +28,12 @@ inline std::string npy_header(const stored_type& type, const dims& shape) {
 class npy_content {
  public:
   template <operand E>
-  npy_content(const char* call, const E& e) : call_(call), type_(stored_type::of<value_t<E>>()) {
-    forbid_recording(call);
+  npy_content(const char* name, const E& e) : name_(name), type_(stored_type::of<value_t<E>>()) {
+    forbid_recording(name);
     if constexpr (std::is_same_v<value_t<E>, bfloat16>) {
       throw io_error("NumPy has no bfloat16: save astype<float>(), which is exact");
     } else {
-      elements_ = contiguous(call, e);
+      elements_ = contiguous(name, e);
     }
   }
 
@@ -42,14 +42,14 @@ class npy_content {
     const std::int64_t chunk = tuning::staging_slot_bytes / type_.size;
     for (std::int64_t first = 0, size = elements_.size(); first < size; first += chunk) {
       const region part = flat_part(elements_, first, chunk);
-      download_pinned(call_, slot_, part);
+      download_pinned(name_, slot_, part);
       sink.write({slot_.data(), static_cast<std::size_t>(part.nbytes())});
     }
     sink.finish();
   }
 
  private:
-  const char* call_;
+  const char* name_;
   stored_type type_;
   region elements_;
   pinned_slot slot_{tuning::staging_slot_bytes};

@@ -18,21 +18,21 @@ using dependent_t = std::conditional_t<std::is_void_v<Parameter>, void, T>;
 
 /// Calls `run(workspace)`: a dry run, and then one with the scratch memory that it asked for.
 template <class Run>
-void run_algorithm(const char* call, const dims& shape, use_list uses, const Run& run) {
+void run_algorithm(const char* name, const dims& shape, use_list uses, const Run& run) {
   std::int64_t bytes = 0;
-  run(backend::workspace::dry_run(current_lane().queue(), bytes));
-  const region scratch = allocate(call, bytes, 1);
+  run(backend::workspace::dry_run(active_stream().queue(), bytes));
+  const region scratch = allocate(name, bytes, 1);
   uses.push_back(writing(scratch));
-  operation work(call, shape, uses);
+  operation work(name, shape, uses);
   run(backend::workspace(work.launch(), scratch.data()));
 }
 
 /// Calls `task(i)` on the device for each position of `shape`.
 template <class Task>
-void for_each_position(const char* call, const dims& shape, const use_list& uses,
+void for_each_position(const char* name, const dims& shape, const use_list& uses,
                        const Task& task) {
   if (shape.product() == 0) return;
-  operation work(call, shape, uses);
+  operation work(name, shape, uses);
   backend::run_each_index(work.launch(), shape.product(), task);
 }
 

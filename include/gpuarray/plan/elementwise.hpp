@@ -10,13 +10,13 @@
 namespace GPUARRAY_NAMESPACE::detail {
 
 /// Loops over `shape` that write the first operand in the order of its memory.
-inline loop_nest plan_elementwise(const dims& shape, std::vector<walk> operands) {
+inline loop_nest plan_elementwise(const dims& shape, std::vector<strided_operand> operands) {
   const dims order = axes_by_stride(operands.front().strides);
   return make_nest(shape, std::move(operands), order);
 }
 
 /// The axis along which `operand` takes its smallest steps, leaving out those it repeats along.
-inline int fastest_axis(const walk& operand) {
+inline int fastest_axis(const strided_operand& operand) {
   int fastest = 0;
   for (int axis = 1; axis < operand.strides.size(); ++axis) {
     const std::int64_t stride = magnitude(operand.strides[axis]);
@@ -27,12 +27,12 @@ inline int fastest_axis(const walk& operand) {
 
 /// If some operand is transposed against the innermost loop, the nest with its fastest axis second.
 inline std::optional<loop_nest> plan_transposed(const loop_nest& nest) {
-  for (const walk& operand : nest.operands) {
+  for (const strided_operand& operand : nest.operands) {
     const int axis = fastest_axis(operand);
     if (axis == 0) continue;
     loop_nest result = nest;
     std::swap(result.extents[1], result.extents[axis]);
-    for (walk& each : result.operands) std::swap(each.strides[1], each.strides[axis]);
+    for (strided_operand& each : result.operands) std::swap(each.strides[1], each.strides[axis]);
     return result;
   }
   return std::nullopt;

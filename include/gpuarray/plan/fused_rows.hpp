@@ -21,9 +21,9 @@ struct fused_rows_plan {
 
 /// Empty if a team of threads could not hold the row, or would read it badly.
 inline std::optional<fused_rows_plan> plan_fused_rows(const dims& shape,
-                                                      const std::vector<walk>& operands,
+                                                      const std::vector<strided_operand>& operands,
                                                       axis_set axes) {
-  const walk& leader = heaviest(shape, operands);
+  const strided_operand& leader = heaviest(shape, operands);
   fused_rows_plan plan{make_nest(shape, operands, axes_by_stride(leader.strides), ~axes),
                        as_inner(make_nest(shape, operands, row_major_order(shape.size()), axes))};
   const std::size_t at = &leader - operands.data();

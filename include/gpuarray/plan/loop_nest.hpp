@@ -10,13 +10,13 @@
 namespace GPUARRAY_NAMESPACE::detail {
 
 /// How one operand moves through a loop nest.
-struct walk {
+struct strided_operand {
   std::intptr_t origin;  // an address, or a distance from the origin in an enclosing nest
   int itemsize;
   dims strides;
 };
 
-inline walk walk_over(const dims& shape, const footprint& elements) {
+inline strided_operand strided_over(const dims& shape, const footprint& elements) {
   return {elements.address(), elements.itemsize, elements.strides_over(shape)};
 }
 
@@ -24,13 +24,13 @@ inline walk walk_over(const dims& shape, const footprint& elements) {
 /// A launch lists its outputs first, and then the inputs of its formula.
 struct loop_nest {
   dims extents;
-  std::vector<walk> operands;
+  std::vector<strided_operand> operands;
 
   [[nodiscard]] int rank() const { return extents.size(); }
   [[nodiscard]] std::int64_t size() const { return extents.product(); }
 
   /// Where the `index`th iteration finds an operand, in elements, if the loops start at `axis`.
-  [[nodiscard]] std::int64_t offset_of(const walk& operand, std::int64_t index,
+  [[nodiscard]] std::int64_t offset_of(const strided_operand& operand, std::int64_t index,
                                        int axis = 0) const {
     std::int64_t offset = 0;
     for (; axis < rank() - 1; index /= extents[axis++]) {
@@ -47,18 +47,18 @@ inline dims row_major_order(int rank) {
 }
 
 /// Whether a step along `outer` takes every operand as far as `steps` along `inner` do.
-inline bool continue_evenly(const std::vector<walk>& operands, std::int64_t inner,
+inline bool continue_evenly(const std::vector<strided_operand>& operands, std::int64_t inner,
                             std::int64_t steps, std::int64_t outer) {
   bool even = true;
-  for (const walk& each : operands)
+  for (const strided_operand& each : operands)
     even = even && each.strides[outer] == each.strides[inner] * steps;
   return even;
 }
 
 /// The fewest loops that take `operands` over some `axes` of `shape`, innermost first as in
 /// `order`: axes of length 1 vanish, and neighbours that every operand crosses evenly merge.
-inline loop_nest make_nest(const dims& shape, std::vector<walk> operands, const dims& order,
-                           axis_set axes = axis_set::all(max_rank)) {
+inline loop_nest make_nest(const dims& shape, std::vector<strided_operand> operands,
+                           const dims& order, axis_set axes = axis_set::all(max_rank)) {
   loop_nest nest;
   dims loops;  // the axis of `shape` at which each loop starts
   for (const std::int64_t axis : order) {
@@ -70,7 +70,7 @@ inline loop_nest make_nest(const dims& shape, std::vector<walk> operands, const 
       nest.extents.push_back(shape[axis]);
     }
   }
-  for (walk& operand : operands) {
+  for (strided_operand& operand : operands) {
     dims strides;
     for (const std::int64_t axis : loops) strides.push_back(operand.strides[axis]);
     operand.strides = loops.empty() ? dims{0} : strides;
@@ -82,7 +82,7 @@ inline loop_nest make_nest(const dims& shape, std::vector<walk> operands, const 
 
 /// The same loops for running inside another nest, which holds the operands' addresses.
 inline loop_nest as_inner(loop_nest nest) {
-  for (walk& operand : nest.operands) operand.origin = 0;
+  for (strided_operand& operand : nest.operands) operand.origin = 0;
   return nest;
 }
 
@@ -97,7 +97,7 @@ inline int axis_to_split(const loop_nest& nest, narrow what, std::int64_t limit)
     return outermost;
   }
   if (what == narrow::indices) return -1;
-  for (const walk& operand : nest.operands) {
+  for (const strided_operand& operand : nest.operands) {
     std::int64_t span = 1;
     std::int64_t longest = 0;
     int longest_axis = -1;
@@ -127,7 +127,7 @@ void for_each_piece(const loop_nest& nest, narrow what, const Visit& visit,
   part.extents[axis] = cut;
   for_each_piece(part, what, visit, limit);
   part.extents[axis] = nest.extents[axis] - cut;
-  for (walk& operand : part.operands) {
+  for (strided_operand& operand : part.operands) {
     operand.origin += cut * operand.strides[axis] * operand.itemsize;
   }
   for_each_piece(part, what, visit, limit);

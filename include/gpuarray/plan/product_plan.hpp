@@ -89,7 +89,7 @@ struct product_plan {
   /// The first element of a matrix, counting through all batch axes.
   template <class T>
   [[nodiscard]] T* matrix(operand k, std::int64_t number) const {
-    const walk& of = loops.operands[k];
+    const strided_operand& of = loops.operands[k];
     const std::int64_t offset = number > 0 ? loops.offset_of(of, number, batch_axis) : 0;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     return reinterpret_cast<T*>(of.origin + offset * of.itemsize);
@@ -115,14 +115,14 @@ struct product_plan {
 
   void swap_axes(int i, int j) {
     std::swap(loops.extents[i], loops.extents[j]);
-    for (walk& each : loops.operands) std::swap(each.strides[i], each.strides[j]);
+    for (strided_operand& each : loops.operands) std::swap(each.strides[i], each.strides[j]);
   }
 };
 
-/// Fills in a fresh walk over `rank` axes: the new ones, and `old_rank` that `elements` broadcast
-/// to.
-inline void raise_rank(walk& to, const footprint& elements, int old_rank, axis_set new_axes,
-                       int rank) {
+/// Fills in a fresh operand over `rank` axes: the new ones, and `old_rank` that `elements`
+/// broadcast to.
+inline void raise_rank(strided_operand& to, const footprint& elements, int old_rank,
+                       axis_set new_axes, int rank) {
   to.origin = elements.address();
   to.itemsize = elements.itemsize;
   const bool is_empty = elements.size() == 0;  // then its address may be null
@@ -139,21 +139,21 @@ inline product_plan plan_product(const product_axes& axes, const product_rule& r
                                  const footprint& c, const footprint& a, const footprint& b,
                                  const footprint& addend) {
   using plan = product_plan;
-  std::vector<walk> walks(plan::operand_count);
-  raise_rank(walks[plan::c], c, c.rank(), axes.new_in_c, axes.rank);
-  raise_rank(walks[plan::a], a, a.rank(), axes.new_in_a, axes.rank);
-  raise_rank(walks[plan::b], b, b.rank(), axes.new_in_b, axes.rank);
-  raise_rank(walks[plan::addend], addend, c.rank(), axes.new_in_c, axes.rank);
+  std::vector<strided_operand> strided(plan::operand_count);
+  raise_rank(strided[plan::c], c, c.rank(), axes.new_in_c, axes.rank);
+  raise_rank(strided[plan::a], a, a.rank(), axes.new_in_a, axes.rank);
+  raise_rank(strided[plan::b], b, b.rank(), axes.new_in_b, axes.rank);
+  raise_rank(strided[plan::addend], addend, c.rank(), axes.new_in_c, axes.rank);
   const dims shape = interleave(c.shape, axes.new_in_c, axes.rank, 1);
   const int last = axes.rank - 1;
-  const std::int64_t a_step = std::exchange(walks[plan::a].strides[last], 0);
-  const std::int64_t b_step = std::exchange(walks[plan::b].strides[last - 1], 0);
+  const std::int64_t a_step = std::exchange(strided[plan::a].strides[last], 0);
+  const std::int64_t b_step = std::exchange(strided[plan::b].strides[last - 1], 0);
   std::int64_t col_strides[plan::operand_count];
-  for (int k = 0; k < plan::operand_count; ++k) col_strides[k] = walks[k].strides[last];
+  for (int k = 0; k < plan::operand_count; ++k) col_strides[k] = strided[k].strides[last];
 
   // A batch that shares one b merges into the rows, which makes one large product of many.
   loop_nest loops =
-      make_nest(shape, std::move(walks), row_major_order(axes.rank), axis_set::all(last));
+      make_nest(shape, std::move(strided), row_major_order(axes.rank), axis_set::all(last));
   const bool has_rows = shape[last - 1] > 1 || (loops.operands[plan::b].strides[0] == 0 &&
                                                 loops.operands[plan::a].strides[0] != 0);
   const auto complete = [&](dims& list, std::int64_t for_cols, std::int64_t for_missing) {

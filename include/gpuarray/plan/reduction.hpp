@@ -26,10 +26,11 @@ struct reduction_plan {
 };
 
 /// The operand that moves the most memory, whose layout the loops should follow.
-inline const walk& heaviest(const dims& shape, const std::vector<walk>& operands) {
-  const walk* best = &operands.back();
+inline const strided_operand& heaviest(const dims& shape,
+                                       const std::vector<strided_operand>& operands) {
+  const strided_operand* best = &operands.back();
   std::int64_t most = 0;
-  for (const walk& operand : operands) {
+  for (const strided_operand& operand : operands) {
     std::int64_t bytes = operand.itemsize;
     for (int axis = 0; axis < shape.size(); ++axis) {
       if (operand.strides[axis] != 0) bytes *= shape[axis];
@@ -43,9 +44,10 @@ inline const walk& heaviest(const dims& shape, const std::vector<walk>& operands
 }
 
 /// `in_order` keeps the reduced axes row-major, for reducers that report an index.
-inline reduction_plan plan_reduction(const dims& shape, const std::vector<walk>& operands,
-                                     axis_set axes, axis_set nested_axes, bool in_order) {
-  const walk& leader = heaviest(shape, operands);
+inline reduction_plan plan_reduction(const dims& shape,
+                                     const std::vector<strided_operand>& operands, axis_set axes,
+                                     axis_set nested_axes, bool in_order) {
+  const strided_operand& leader = heaviest(shape, operands);
   const dims order = axes_by_stride(leader.strides);
   const dims row_major = row_major_order(shape.size());
   reduction_plan plan;
@@ -70,7 +72,7 @@ inline reduction_plan plan_reduction(const dims& shape, const std::vector<walk>&
 inline std::int64_t choose_shares(const reduction_plan& plan, std::int64_t steps,
                                   std::int64_t state_bytes) {
   const std::int64_t outputs = plan.kept.size();
-  const std::int64_t widest = plan.along_reduced ? 1 : 4 * tuning::reduce_lanes_across;
+  const std::int64_t widest = plan.along_reduced ? 1 : 4 * tuning::reduce_threads_across;
   const std::int64_t blocks = ceil_div(outputs, widest);
   const std::int64_t for_speed = tuning::reduce_block_elements / ceil_div(outputs, blocks);
   const std::int64_t for_memory = 128 * state_bytes;

@@ -18,8 +18,9 @@ class deferred_faults {
   index_fault* lend_to(recording& recorder) {
     const std::lock_guard lock(mutex_);
     if (!memory_) {
-      memory_ = std::make_shared<storage>(memory_kind::pinned, sizeof(index_fault),
-                                          accounting::internal, lane_on(backend::current_device()));
+      memory_ =
+          std::make_shared<storage>(memory_kind::pinned, sizeof(index_fault), accounting::internal,
+                                    active_stream_on(backend::current_device()));
       record_ = new (memory_->data) index_fault;
     }
     recorder.hold(memory_, false);

@@ -56,7 +56,7 @@ class graph {
     detail::forbid_recording("graph", "records another graph");
     const stream capturing;
     detail::recording recorder{
-        detail::lane({capturing.native_, capturing.device_, true}, capturing.owner_),
+        detail::thread_stream({capturing.native_, capturing.device_, true}, capturing.owner_),
         detail::next_recording_number()};
     detail::recording_scope scope(recorder);
     try {

@@ -12,11 +12,11 @@ namespace GPUARRAY_NAMESPACE::detail {
 /// The first index that a kernel found out of range. It lives in pinned memory.
 class index_fault {
  public:
-  /// For any number of device threads. `call` is a string literal of the host's.
+  /// For any number of device threads. `name` is a string literal of the host's.
   template <class Index>
-  GPUARRAY_DEVICE void report(const char* call, Index index, std::int64_t extent) {
+  GPUARRAY_DEVICE void report(const char* name, Index index, std::int64_t extent) {
     if (!backend::claim(&state_, clear, being_written)) return;
-    call_ = call;
+    name_ = name;
     index_ = static_cast<std::int64_t>(index);
     is_unsigned_ = std::is_unsigned_v<Index>;
     extent_ = extent;
@@ -41,14 +41,14 @@ class index_fault {
     const std::string index =
         is_unsigned_ ? message(static_cast<std::uint64_t>(index_)) : message(index_);
     const std::string text = message(
-        call_, ": index ", index, " is out of range for an axis of length ", extent_, circumstance);
+        name_, ": index ", index, " is out of range for an axis of length ", extent_, circumstance);
     __atomic_store_n(&state_, clear, __ATOMIC_RELEASE);
     throw index_error(text);
   }
 
   int state_ = clear;
   bool is_unsigned_ = false;
-  const char* call_ = nullptr;
+  const char* name_ = nullptr;
   std::int64_t index_ = 0;
   std::int64_t extent_ = 0;
 };

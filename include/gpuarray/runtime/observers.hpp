@@ -14,7 +14,7 @@ struct recording {
     bool writes;
   };
 
-  lane capturing;
+  thread_stream capturing;
   std::uint64_t number;
   small_vector<held> memory = {};
   /// What else the graph needs, such as the code of a kernel.
@@ -65,10 +65,10 @@ struct trace {
 };
 
 /// Where this thread's operations go.
-inline lane& current_lane() {
+inline thread_stream& active_stream() {
   const int device = backend::current_device();
   recording* recorder = this_thread().recorder;
-  if (recorder == nullptr) return lane_on(device);
+  if (recorder == nullptr) return active_stream_on(device);
   if (recorder->capturing.device() != device) {
     throw value_error(message("graph: recording began on device ", recorder->capturing.device(),
                               " and cannot go on on device ", device));

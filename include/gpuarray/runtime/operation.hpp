@@ -29,21 +29,21 @@ class operation {
  public:
   [[gnu::noinline]] operation(const char* name, const dims& shape, const use_list& uses,
                               engine by = engine::kernel)
-      : name_(name), lane_(current_lane()) {
+      : name_(name), stream_(active_stream()) {
     for (const use& each : uses) {
       if (each.elements->memory) uses_.push_back(each);
     }
     if (by == engine::kernel) check_devices();
     for (const auto& [elements, writes] : uses_) {
       storage& memory = *elements->memory;
-      if (lane_.queue().recording) {
+      if (stream_.queue().recording) {
         this_thread().recorder->hold(elements->memory, writes);
         continue;
       }
-      memory.uses.order(lane_, elements->range(), writes);
-      if (by == engine::kernel) memory.prefetch_to(lane_);
+      memory.uses.order(stream_, elements->range(), writes);
+      if (by == engine::kernel) memory.prefetch_to(stream_);
     }
-    if (this_thread().tracer != nullptr && !lane_.queue().recording) start_tracing(shape);
+    if (this_thread().tracer != nullptr && !stream_.queue().recording) start_tracing(shape);
     backend::push_range(name);
   }
 
@@ -52,10 +52,10 @@ class operation {
 
   [[gnu::noinline]] ~operation() {
     backend::pop_range();
-    if (lane_.queue().recording) return;
+    if (stream_.queue().recording) return;
     ignoring_errors([&] {
       for (const auto& [elements, writes] : uses_) {
-        elements->memory->uses.note(lane_, elements->range(), writes);
+        elements->memory->uses.note(stream_, elements->range(), writes);
       }
       if (traced_) stop_tracing(*traced_);
     });
@@ -64,11 +64,11 @@ class operation {
   /// The queue, for one kernel, library call, or copy on the device.
   const backend::queue& launch() {
     ++launches_;
-    return lane_.queue();
+    return stream_.queue();
   }
 
   /// The queue, for work that `profile` does not count as a launch.
-  [[nodiscard]] const backend::queue& queue() const { return lane_.queue(); }
+  [[nodiscard]] const backend::queue& queue() const { return stream_.queue(); }
 
  private:
   struct traced_start {
@@ -77,21 +77,21 @@ class operation {
   };
 
   [[gnu::cold]] void start_tracing(const dims& shape) {
-    traced_ = traced_start{shape, backend::event(lane_.stream(), true)};
+    traced_ = traced_start{shape, backend::event(stream_.stream(), true)};
   }
 
   [[gnu::cold]] void stop_tracing(traced_start& start) {
     this_thread().tracer->steps.push_back({name_, start.shape, bytes_moved(), launches_,
                                            std::move(start.time),
-                                           backend::event(lane_.stream(), true)});
+                                           backend::event(stream_.stream(), true)});
   }
 
   void check_devices() const {
     for (const use& each : uses_) {
       const storage& memory = *each.elements->memory;
-      if (memory.kind == memory_kind::device && memory.device != lane_.device()) {
+      if (memory.kind == memory_kind::device && memory.device != stream_.device()) {
         throw value_error(message(name_, ": an operand is on device ", memory.device,
-                                  " but device ", lane_.device(), " is current; copy it over"));
+                                  " but device ", stream_.device(), " is current; copy it over"));
       }
     }
   }
@@ -118,7 +118,7 @@ class operation {
 
   const char* name_;
   use_list uses_;
-  lane& lane_;
+  thread_stream& stream_;
   int launches_ = 0;
   std::optional<traced_start> traced_;
 };

@@ -50,14 +50,14 @@ struct layout {
   }
 };
 
-inline layout permuted(const char* call, const layout& from, const dims& axes) {
+inline layout permuted(const char* name, const layout& from, const dims& axes) {
   if (axes.size() != from.rank()) {
-    throw index_error(message(call, ": axes ", axes, " do not match shape ", from.shape));
+    throw index_error(message(name, ": axes ", axes, " do not match shape ", from.shape));
   }
-  checked_axes(call, axes, from.rank());
+  checked_axes(name, axes, from.rank());
   layout result{{}, {}, from.offset};
   for (const std::int64_t given : axes) {
-    const int axis = checked_axis(call, given, from.rank());
+    const int axis = checked_axis(name, given, from.rank());
     result.add_axis(from.shape[axis], from.strides[axis]);
   }
   return result;
@@ -82,7 +82,7 @@ inline layout with_new_axes(const layout& from, axis_set axes, int rank) {
 }
 
 /// Works out the -1 in `wanted`, and checks that it holds as many elements as `from`.
-inline dims resolve_reshape(const char* call, const dims& from, const dims& wanted) {
+inline dims resolve_reshape(const char* name, const dims& from, const dims& wanted) {
   dims result = wanted;
   int unknown = -1;
   for (int axis = 0; axis < wanted.size() && unknown < 0; ++axis) {
@@ -90,13 +90,13 @@ inline dims resolve_reshape(const char* call, const dims& from, const dims& want
   }
   bool valid = true;
   for (const std::int64_t extent : result) valid = valid && extent >= 0;
-  if (valid) check_shape(call, result);
+  if (valid) check_shape(name, result);
   if (valid && unknown >= 0) {
     valid = result.product() != 0;
     if (valid) result[unknown] = from.product() / result.product();
   }
   if (!valid || result.product() != from.product()) {
-    throw shape_error(message(call, ": cannot give shape ", wanted, " to the ", from.product(),
+    throw shape_error(message(name, ": cannot give shape ", wanted, " to the ", from.product(),
                               " elements of shape ", from));
   }
   return result;

@@ -6,17 +6,17 @@
 #include <gpuarray/support/errors.hpp>
 #include <gpuarray/support/numbers.hpp>
 
-// Checks and rules for shapes and axes. `call` names the public function in error messages.
+// Checks and rules for shapes and axes. `name` is the public function in error messages.
 namespace GPUARRAY_NAMESPACE::detail {
 
 /// Throws unless the bytes of `shape` can be counted in 64 bits, even with its zeros left out.
-[[gnu::noinline]] inline void check_shape(const char* call, const dims& shape,
+[[gnu::noinline]] inline void check_shape(const char* name, const dims& shape,
                                           std::int64_t itemsize = 1) {
   std::int64_t bytes = itemsize;
   for (const std::int64_t extent : shape) {
-    if (extent < 0) throw shape_error(message(call, ": shape ", shape, " has a negative extent"));
+    if (extent < 0) throw shape_error(message(name, ": shape ", shape, " has a negative extent"));
     if (extent > 0 && __builtin_mul_overflow(bytes, extent, &bytes)) {
-      throw shape_error(message(call, ": the size of shape ", shape, " overflows 64 bits"));
+      throw shape_error(message(name, ": the size of shape ", shape, " overflows 64 bits"));
     }
   }
 }
@@ -26,7 +26,7 @@ constexpr std::int64_t extent_from_right(const dims& shape, int i) {
   return i < shape.size() ? shape[shape.size() - 1 - i] : 1;
 }
 
-inline dims broadcast_shapes(const char* call, const dims& a, const dims& b) {
+inline dims broadcast_shapes(const char* name, const dims& a, const dims& b) {
   if (a == b || b.empty()) return a;
   dims result = a.size() >= b.size() ? a : b;
   for (int i = 0; i < result.size(); ++i) {
@@ -34,29 +34,29 @@ inline dims broadcast_shapes(const char* call, const dims& a, const dims& b) {
     const std::int64_t y = extent_from_right(b, i);
     if (x != y && x != 1 && y != 1) {
       throw shape_error(
-          message(call, ": shapes ", a, " and ", b, " do not broadcast: ", x, " != ", y));
+          message(name, ": shapes ", a, " and ", b, " do not broadcast: ", x, " != ", y));
     }
     result[result.size() - 1 - i] = x == 1 ? y : x;
   }
-  check_shape(call, result);
+  check_shape(name, result);
   return result;
 }
 
 /// Throws unless `from` can fill `to`. As in NumPy, it may have extra leading axes of length 1.
-[[gnu::noinline]] inline void check_broadcasts_to(const char* call, const dims& from,
+[[gnu::noinline]] inline void check_broadcasts_to(const char* name, const dims& from,
                                                   const dims& to) {
   for (int i = 0; i < from.size(); ++i) {
     const std::int64_t extent = extent_from_right(from, i);
     if (extent != 1 && extent != extent_from_right(to, i)) {
-      throw shape_error(message(call, ": shape ", from, " does not broadcast to ", to));
+      throw shape_error(message(name, ": shape ", from, " does not broadcast to ", to));
     }
   }
 }
 
 /// Counts a negative axis from the end.
-inline int checked_axis(const char* call, std::int64_t axis, int rank) {
+inline int checked_axis(const char* name, std::int64_t axis, int rank) {
   if (axis < -rank || axis >= rank) {
-    throw index_error(message(call, ": axis ", axis, " is out of range for rank ", rank));
+    throw index_error(message(name, ": axis ", axis, " is out of range for rank ", rank));
   }
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }
@@ -71,12 +71,12 @@ struct axis_set {
   constexpr axis_set operator~() const { return {~bits}; }
 };
 
-inline axis_set checked_axes(const char* call, const dims& axes, int rank) {
+inline axis_set checked_axes(const char* name, const dims& axes, int rank) {
   axis_set set;
   for (const std::int64_t given : axes) {
-    const int axis = checked_axis(call, given, rank);
+    const int axis = checked_axis(name, given, rank);
     if (set.contains(axis)) {
-      throw index_error(message(call, ": axis ", given, " is repeated in ", axes));
+      throw index_error(message(name, ": axis ", given, " is repeated in ", axes));
     }
     set.insert(axis);
   }

@@ -83,11 +83,11 @@ using promoted_t = typename promoted<Types...>::type;
 
 /// Converts a scalar argument, and throws rather than change an integer's value.
 template <class To, class From>
-To convert_scalar(const char* call, From value) {
+To convert_scalar(const char* name, From value) {
   const To result = convert<To>(value);
   if constexpr (std::is_integral_v<To> && std::is_integral_v<From>) {
     if (convert<From>(result) != value || (result > To{0}) != (value > From{0})) {
-      throw value_error(message(call, ": ", value, " does not fit in ", dtype_name<To>()));
+      throw value_error(message(name, ": ", value, " does not fit in ", dtype_name<To>()));
     }
   }
   return result;

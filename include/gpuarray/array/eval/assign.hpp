@@ -32,36 +32,36 @@ using source_t = std::conditional_t<scalar<E> && std::is_integral_v<std::remove_
                                     strong_t<typename argument_type<E>::type>>;
 
 template <class T, scalar E>
-T checked_scalar(const char* call, const E& value) {
+T checked_scalar(const char* name, const E& value) {
   check_assignable<source_t<E>, T>();
-  return convert_scalar<T>(call, value);
+  return convert_scalar<T>(name, value);
 }
 
-inline void check_target(const char* call, const region& target) {
+inline void check_target(const char* name, const region& target) {
   if (may_overlap_itself(target)) {
-    throw value_error(message(call, ": the output overlaps itself, with shape ", target.shape,
+    throw value_error(message(name, ": the output overlaps itself, with shape ", target.shape,
                               " and strides ", target.strides));
   }
 }
 
 /// Broadcasts `e` into `target`, which holds `T`.
 template <class T, bool ToView, operand_or_scalar E>
-void assign(const char* call, const region& target, const E& e) {
+void assign(const char* name, const region& target, const E& e) {
   if constexpr (check_assignable<source_t<E>, T>()) {
-    const auto& node = as_argument<T>(call, e);
-    check_broadcasts_to(call, shape_of(node), target.shape);
-    if constexpr (ToView) check_target(call, target);
+    const auto& node = as_argument<T>(name, e);
+    check_broadcasts_to(name, shape_of(node), target.shape);
+    if constexpr (ToView) check_target(name, target);
     evaluation temporaries;
     store<T, ToView>(temporaries, target, node);
   }
 }
 
 template <class Operation, class Target, class E>
-void update(const char* call, Target& target, const E& e) {
+void update(const char* name, Target& target, const E& e) {
   if constexpr (check_writable<writable<Target>>()) {
-    if constexpr (operand<E>) check_broadcasts_to(call, e.shape(), target.shape());
+    if constexpr (operand<E>) check_broadcasts_to(name, e.shape(), target.shape());
     assign<value_t<Target>, is_view<std::remove_const_t<Target>>>(
-        call, region_of(target), detail::apply(Operation{}, target, e));
+        name, region_of(target), detail::apply(Operation{}, target, e));
   }
 }
 

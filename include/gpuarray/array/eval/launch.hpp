@@ -25,11 +25,11 @@ struct launch_operands {
     for (const region* input : inputs) uses.push_back(reading(*input));
   }
 
-  [[nodiscard]] std::vector<walk> walks_over(const dims& shape) const {
-    std::vector<walk> walks;
-    walks.reserve(uses.size());
-    for (const use& each : uses) walks.push_back(walk_over(shape, *each.elements));
-    return walks;
+  [[nodiscard]] std::vector<strided_operand> over(const dims& shape) const {
+    std::vector<strided_operand> strided;
+    strided.reserve(uses.size());
+    for (const use& each : uses) strided.push_back(strided_over(shape, *each.elements));
+    return strided;
   }
 };
 
@@ -38,7 +38,7 @@ struct launch_operands {
     const char* name, const launch_operands& operands, bool may_transpose,
     callback<void(const backend::queue& on, const loop_nest& piece, bool transposed)> run) {
   const dims& shape = operands.uses.front().elements->shape;
-  const loop_nest nest = plan_elementwise(shape, operands.walks_over(shape));
+  const loop_nest nest = plan_elementwise(shape, operands.over(shape));
   const auto transposed = may_transpose ? plan_transposed(nest) : std::nullopt;
   operation work(name, shape, operands.uses);
   for_each_piece(

@@ -41,20 +41,22 @@ void launch_reduction(const char* name, const dims& shape, const Formula& formul
 }
 
 /// Plans a reduction whose formula has `inner` inside, over the shape of the operand of `inner`.
-/// `walks` and `axes` come over the shape of its result.
-inline reduction_plan plan_nested_reduction(const lowering& found, std::vector<walk> walks,
-                                            axis_set axes, bool in_order) {
+/// `strided` and `axes` come over the shape of its result.
+inline reduction_plan plan_nested_reduction(const lowering& found,
+                                            std::vector<strided_operand> strided, axis_set axes,
+                                            bool in_order) {
   const lowering::reduction& inner = found.reductions.front();
   const dims& shape = *inner.operand_shape;
-  for (walk& each : walks) each.strides = interleave(each.strides, inner.axes, shape.size(), 0);
+  for (strided_operand& each : strided)
+    each.strides = interleave(each.strides, inner.axes, shape.size(), 0);
   for (std::size_t k = inner.first_input; k < inner.end_input; ++k) {
-    walks[1 + k] = walk_over(shape, *found.inputs[k]);
+    strided[1 + k] = strided_over(shape, *found.inputs[k]);
   }
   axis_set outer_axes;
   for (int axis = 0, kept = 0; axis < shape.size(); ++axis) {
     if (!inner.axes.contains(axis) && axes.contains(kept++)) outer_axes.insert(axis);
   }
-  return plan_reduction(shape, walks, outer_axes, inner.axes, in_order);
+  return plan_reduction(shape, strided, outer_axes, inner.axes, in_order);
 }
 
 inline dims reduced_shape(const dims& shape, axis_set axes, bool keeps_dims) {
@@ -64,24 +66,24 @@ inline dims reduced_shape(const dims& shape, axis_set axes, bool keeps_dims) {
 
 /// `Operand` reduced over some of its axes. Its values are never stored.
 template <class Element, class Reducer, class Operand, bool KeepsDims>
-class reduction : public staged<reduction<Element, Reducer, Operand, KeepsDims>, Element> {
+class reduction : public materialized<reduction<Element, Reducer, Operand, KeepsDims>, Element> {
  public:
   static constexpr tree_traits traits =
       KeepsDims ? tree_traits{false, Operand::traits.row_reductions + 1}
                 : tree_traits{false, 0, 1, Operand::traits.other_reductions > 0};
 
   reduction(const char* name, Operand operand, axis_set axes, const Reducer& reducer)
-      : reduction::staged(name, reduced_shape(shape_of(operand), axes, KeepsDims)),
+      : reduction::materialized(name, reduced_shape(shape_of(operand), axes, KeepsDims)),
         operand_(std::move(operand)),
         reducer_(reducer),
         axes_(axes) {}
 
-  using reduction::staged::operator=;
+  using reduction::materialized::operator=;
 
   template <inlined Inlined>
   auto lower(lowering& into) const {
     if constexpr (Inlined != (KeepsDims ? inlined::row_reductions : inlined::other_reductions)) {
-      return reduction::staged::template lower<Inlined>(into);
+      return reduction::materialized::template lower<Inlined>(into);
     } else {
       const std::size_t first_input = into.inputs.size();
       constexpr inlined inside = KeepsDims ? Inlined : inlined::nothing;
@@ -125,12 +127,11 @@ class reduction : public staged<reduction<Element, Reducer, Operand, KeepsDims>,
     if constexpr (Inlined == inlined::other_reductions) {
       const lowering::reduction& inner = found.reductions.front();
       if (*inner.shape != shape || temporaries.find(inner.id) != nullptr) return false;
-      auto plan =
-          plan_nested_reduction(found, operands.walks_over(shape), axes_, Reducer::reports_index);
+      auto plan = plan_nested_reduction(found, operands.over(shape), axes_, Reducer::reports_index);
       if (plan.nested.rank() != 1 || plan.nested.size() > tuning::nested_max_extent) return false;
       launch(std::move(plan));
     } else if (target.shape != shape) {
-      launch(plan_reduction(shape, operands.walks_over(shape), axes_, {}, Reducer::reports_index));
+      launch(plan_reduction(shape, operands.over(shape), axes_, {}, Reducer::reports_index));
     } else {
       // With one element for each output, the reduction kernel would be all overhead.
       using inner = reduced<Reducer, std::remove_const_t<decltype(formula)>>;
@@ -148,14 +149,14 @@ class reduction : public staged<reduction<Element, Reducer, Operand, KeepsDims>,
 
 /// An expression of `keepdims` reductions, less the axes that they kept.
 template <class Operand>
-class squeezed : public staged<squeezed<Operand>, value_t<Operand>> {
+class squeezed : public materialized<squeezed<Operand>, value_t<Operand>> {
  public:
   squeezed(const char* name, Operand operand, axis_set axes)
-      : squeezed::staged(name, select(shape_of(operand), ~axes)),
+      : squeezed::materialized(name, select(shape_of(operand), ~axes)),
         operand_(std::move(operand)),
         axes_(axes) {}
 
-  using squeezed::staged::operator=;
+  using squeezed::materialized::operator=;
 
   template <class T>
   void store(const region& target, evaluation& temporaries) const {

@@ -40,7 +40,7 @@ bool store_fused_rows(evaluation& temporaries, const region* const* targets,
   const dims& shape = *found.reductions.front().operand_shape;
   const safe_targets<Outputs...> written(targets, found.inputs, conflicts_elementwise);
   const launch_operands operands = written.operands();
-  auto plan = plan_fused_rows(shape, operands.walks_over(shape), found.reductions.front().axes);
+  auto plan = plan_fused_rows(shape, operands.over(shape), found.reductions.front().axes);
   if (!plan) return false;
 
   if (plan->row.size() == 1) {
@@ -85,11 +85,11 @@ void store_all(evaluation& temporaries, const region* const* targets, const Node
 /// A way to store the root of an assignment without the elementwise kernel. A specialization has
 /// `template <class T> static bool store(target, node, temporaries)`, which may decline.
 template <class Node>
-struct shortcut {};
+struct store_rule {};
 
 /// Plain copies between kinds of memory, or between devices, go to the copy engines.
 template <element From, bool IsView>
-struct shortcut<leaf<From, IsView>> {
+struct store_rule<leaf<From, IsView>> {
   template <class T>
   static bool store(const region& target, const leaf<From, IsView>& node, evaluation& /*unused*/) {
     const region& source = node.elements;
@@ -117,8 +117,8 @@ void store(evaluation& temporaries, const region& target, const Node& node) {
     }
     store_elementwise<false, T>(temporaries, &targets, node);
   } else {
-    if constexpr (requires { shortcut<Node>::template store<T>(target, node, temporaries); }) {
-      if (shortcut<Node>::template store<T>(target, node, temporaries)) return;
+    if constexpr (requires { store_rule<Node>::template store<T>(target, node, temporaries); }) {
+      if (store_rule<Node>::template store<T>(target, node, temporaries)) return;
     }
     store_all<ToView, T>(temporaries, &targets, node);
   }

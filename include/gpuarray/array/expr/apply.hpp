@@ -46,9 +46,9 @@ template <scalar E>
 struct argument_type<E> : std::type_identity<weak<std::remove_cvref_t<E>>> {};
 
 template <class T, class E>
-decltype(auto) as_argument(const char* call, E&& e) {
+decltype(auto) as_argument(const char* name, E&& e) {
   if constexpr (scalar<E>) {
-    return scalar_node<T>{convert_scalar<T>(call, e)};
+    return scalar_node<T>{convert_scalar<T>(name, e)};
   } else {
     return as_node(std::forward<E>(e));
   }

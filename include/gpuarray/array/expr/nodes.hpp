@@ -112,13 +112,14 @@ class mapped : public expression<mapped<Function, Operands...>, typename Functio
 /// The base of nodes that need a launch of their own. `Derived::store<T>(target, temporaries)` must
 /// write the values into a region of the node's shape, which may overlap the operands.
 template <class Derived, class Element>
-class staged : public expression<Derived, Element> {
+class materialized : public expression<Derived, Element> {
  public:
   static constexpr tree_traits traits{};
 
-  staged(const char* name, const dims& shape) : staged::expression(shape), name_(name) {}
+  materialized(const char* name, const dims& shape)
+      : materialized::expression(shape), name_(name) {}
 
-  using staged::expression::operator=;
+  using materialized::expression::operator=;
 
   [[nodiscard]] const char* name() const { return name_; }
   [[nodiscard]] node_id id() const { return id_; }

@@ -94,23 +94,23 @@ template <class E>
 using statistic_t = rules::quotient<value_t<E>>;
 
 template <class Element, class Combine, class E, class Finish = as_it_is>
-auto folded(const auto& call, const E& e, compute_t<Element> identity, Finish finish = {}) {
-  return call.template build<Element>(
+auto folded(const auto& asked, const E& e, compute_t<Element> identity, Finish finish = {}) {
+  return asked.template build<Element>(
       e, fold<compute_t<Element>, Combine, Finish>{identity, {}, finish});
 }
 
 template <template <class> class Finish, class E>
-auto spread(const auto& call, const E& e) {
+auto variance(const auto& asked, const E& e) {
   using T = compute_t<statistic_t<E>>;
-  const std::int64_t degrees = call.count() - call.lost_degrees;
+  const std::int64_t degrees = asked.count() - asked.lost_degrees;
   const Finish<T> finish{static_cast<T>(degrees > 0 ? degrees : 0)};
-  return call.template build<statistic_t<E>>(e, deviations<T, Finish<T>>{finish});
+  return asked.template build<statistic_t<E>>(e, deviations<T, Finish<T>>{finish});
 }
 
 template <class E>
-auto euclidean(const auto& call, const E& e) {
+auto euclidean(const auto& asked, const E& e) {
   using T = statistic_t<E>;
-  return folded<T, op::add>(call, detail::apply(op::square_of{}, as_type<T>(e)), 0,
+  return folded<T, op::add>(asked, detail::apply(op::square_of{}, as_type<T>(e)), 0,
                             root_after_dividing_by<compute_t<T>>{1});
 }
 
@@ -119,44 +119,44 @@ auto euclidean(const auto& call, const E& e) {
 // Each reduction takes an operand, then one axis, a list of them or nothing for all, then options.
 // They are lazy, propagate NaN, and give the same bits on every run.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define GPUARRAY_REDUCTION_OVER(Axes, name, option, ...)                                \
-  template <operand E, detail::option... Options>                                       \
-  auto name(const E& e, Axes axes, Options... options) {                                \
-    using namespace detail;                                                             \
-    using T [[maybe_unused]] = value_t<E>;                                              \
-    const auto call = make_request(#name, e.shape(), axes, options...);                 \
-    return __VA_ARGS__;                                                                 \
-  }                                                                                     \
-  template <operand E, detail::option... Options>                                       \
-  auto name(const E& e, Options... options) {                                           \
-    using namespace detail;                                                             \
-    using T [[maybe_unused]] = value_t<E>;                                              \
-    const auto call = make_request(#name, e.shape(), every_axis(e.ndim()), options...); \
-    return __VA_ARGS__;                                                                 \
+#define GPUARRAY_REDUCTION_OVER(Axes, name, option, ...)                                 \
+  template <operand E, detail::option... Options>                                        \
+  auto name(const E& e, Axes axes, Options... options) {                                 \
+    using namespace detail;                                                              \
+    using T [[maybe_unused]] = value_t<E>;                                               \
+    const auto asked = make_request(#name, e.shape(), axes, options...);                 \
+    return __VA_ARGS__;                                                                  \
+  }                                                                                      \
+  template <operand E, detail::option... Options>                                        \
+  auto name(const E& e, Options... options) {                                            \
+    using namespace detail;                                                              \
+    using T [[maybe_unused]] = value_t<E>;                                               \
+    const auto asked = make_request(#name, e.shape(), every_axis(e.ndim()), options...); \
+    return __VA_ARGS__;                                                                  \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 #define GPUARRAY_REDUCTION(name, ...) \
   GPUARRAY_REDUCTION_OVER(const dims&, name, keepdims_option, __VA_ARGS__)
 
 // clang-format off
-GPUARRAY_REDUCTION(sum, folded<total_t<T>, op::add>(call, e, 0))
-GPUARRAY_REDUCTION(prod, folded<total_t<T>, op::multiply>(call, e, 1))
-GPUARRAY_REDUCTION(min, folded<T, op::minimum_of>(call.not_empty(), e, highest<compute_t<T>>))
-GPUARRAY_REDUCTION(max, folded<T, op::maximum_of>(call.not_empty(), e, lowest<compute_t<T>>))
-GPUARRAY_REDUCTION(all, folded<bool, op::logical_and>(call, e, true))
-GPUARRAY_REDUCTION(any, folded<bool, op::logical_or>(call, e, false))
-GPUARRAY_REDUCTION(count_nonzero, folded<std::int64_t, op::add>(call, as_type<bool>(e), 0))
-GPUARRAY_REDUCTION(norm, euclidean(call, e))
+GPUARRAY_REDUCTION(sum, folded<total_t<T>, op::add>(asked, e, 0))
+GPUARRAY_REDUCTION(prod, folded<total_t<T>, op::multiply>(asked, e, 1))
+GPUARRAY_REDUCTION(min, folded<T, op::minimum_of>(asked.not_empty(), e, highest<compute_t<T>>))
+GPUARRAY_REDUCTION(max, folded<T, op::maximum_of>(asked.not_empty(), e, lowest<compute_t<T>>))
+GPUARRAY_REDUCTION(all, folded<bool, op::logical_and>(asked, e, true))
+GPUARRAY_REDUCTION(any, folded<bool, op::logical_or>(asked, e, false))
+GPUARRAY_REDUCTION(count_nonzero, folded<std::int64_t, op::add>(asked, as_type<bool>(e), 0))
+GPUARRAY_REDUCTION(norm, euclidean(asked, e))
 GPUARRAY_REDUCTION(mean, folded<statistic_t<E>, op::add>(
-    call, e, 0, divided_by<compute_t<statistic_t<E>>>{convert<compute_t<statistic_t<E>>>(call.count())}))
+    asked, e, 0, divided_by<compute_t<statistic_t<E>>>{convert<compute_t<statistic_t<E>>>(asked.count())}))
 
-GPUARRAY_REDUCTION_OVER(const dims&, var, variance_option, spread<divided_by>(call, e))
-GPUARRAY_REDUCTION_OVER(const dims&, stddev, variance_option, spread<root_after_dividing_by>(call, e))
+GPUARRAY_REDUCTION_OVER(const dims&, var, variance_option, variance<divided_by>(asked, e))
+GPUARRAY_REDUCTION_OVER(const dims&, stddev, variance_option, variance<root_after_dividing_by>(asked, e))
 
 GPUARRAY_REDUCTION_OVER(std::int64_t, argmin, keepdims_option,
-    call.not_empty().template build<std::int64_t>(e, extreme_index<compute_t<T>, false>{}))
+    asked.not_empty().template build<std::int64_t>(e, extreme_index<compute_t<T>, false>{}))
 GPUARRAY_REDUCTION_OVER(std::int64_t, argmax, keepdims_option,
-    call.not_empty().template build<std::int64_t>(e, extreme_index<compute_t<T>, true>{}))
+    asked.not_empty().template build<std::int64_t>(e, extreme_index<compute_t<T>, true>{}))
 // clang-format on
 
 /// Reduces by an associative, commutative `combine`, for which `identity` must change nothing.

@@ -65,7 +65,7 @@ class root_run {
 
     template <int First, class Call>
       requires is_varying_root<Call>
-    [[nodiscard]] GPUARRAY_DEVICE auto shortcut(const Call& call) const {
+    [[nodiscard]] GPUARRAY_DEVICE auto precomputed(const Call& call) const {
       using function = decltype(call.function);
       const auto value = run.template roots_of<First, function>()[this->i - run.first_];
       return root_in<function> == root::reciprocal ? 1 / value : value;

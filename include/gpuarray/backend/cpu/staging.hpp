@@ -111,7 +111,7 @@ class source<skipped<T>> {
 
 inline bool is_also_read(const loop_nest& nest, int output) {
   int uses = 0;
-  for (const walk& operand : nest.operands) {
+  for (const strided_operand& operand : nest.operands) {
     if (operand.origin == nest.operands[output].origin) ++uses;
   }
   return uses > 1;

@@ -17,7 +17,7 @@ struct loop_step {
   /// The bytes by which it moves operand `k`.
   [[nodiscard]] std::intptr_t shift(int k) const {
     if (nest == nullptr) return 0;
-    const walk& operand = nest->operands[k];
+    const strided_operand& operand = nest->operands[k];
     return operand.origin + nest->offset_of(operand, index) * operand.itemsize;
   }
 };
@@ -72,7 +72,7 @@ struct tile {
   }
 
   [[nodiscard]] GPUARRAY_DEVICE tile_view view(int k) const {
-    const walk& operand = nest->operands[k];
+    const strided_operand& operand = nest->operands[k];
     const std::int64_t col_stride = operand.strides[0];
     const std::int64_t row_stride = nest->rank() > 1 ? operand.strides[1] : 0;
     const std::int64_t offset =

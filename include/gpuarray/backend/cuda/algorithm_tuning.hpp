@@ -29,10 +29,10 @@ inline constexpr int scan_thread_elements = 32;
 
 /// With 8, 16 and 32 loads histogram takes 298, 286 and 303, and with 2048, 4096 and 8192 blocks
 /// 298, 286 and 312. 512 threads measure the same.
-inline constexpr int tally_threads = 256;
-inline constexpr int tally_loads = 16;
-inline constexpr int tally_blocks = 4096;
+inline constexpr int histogram_threads = 256;
+inline constexpr int histogram_loads = 16;
+inline constexpr int histogram_blocks = 4096;
 /// What fits in the 48 KB of shared memory that every GPU gives a block.
-inline constexpr int tally_shared_bins = 12288;
+inline constexpr int histogram_shared_bins = 12288;
 
 }  // namespace GPUARRAY_NAMESPACE::detail::tuning

@@ -9,8 +9,8 @@ namespace GPUARRAY_NAMESPACE::detail::backend {
 
 inline bool same_elements(const fused_rows_plan& plan, int a, int b) {
   const auto alike = [&](const loop_nest& nest) {
-    const walk& x = nest.operands[a];
-    const walk& y = nest.operands[b];
+    const strided_operand& x = nest.operands[a];
+    const strided_operand& y = nest.operands[b];
     return x.origin == y.origin && x.itemsize == y.itemsize && x.strides == y.strides;
   };
   return alike(plan.rows) && alike(plan.row);
@@ -99,26 +99,27 @@ fused_rows_arguments<N> describe_fused_rows(fused_rows_plan plan, const bool (&c
   plan.rows.operands.push_back(plan.rows.operands[held]);
   plan.row.operands.push_back(plan.row.operands[held]);
 
-  access best[N + 1];
-  bool spread = false;
+  pack_load best[N + 1];
+  bool interleaved = false;
   for (int k = 0; k <= N; ++k) {
-    best[k] = best_access(plan.row.operands[k], width);
-    if (best[k] == access::wide && !keeps_alignment(plan.rows.operands[k], width)) {
-      best[k] = access::elements;
+    best[k] = best_load(plan.row.operands[k], width);
+    if (best[k] == pack_load::wide && !keeps_alignment(plan.rows.operands[k], width)) {
+      best[k] = pack_load::elements;
     }
-    spread = spread || best[k] == access::elements;
+    interleaved = interleaved || best[k] == pack_load::elements;
   }
   const std::int64_t cols = plan.row.size();
   const int size_shift = team_shift_for(cols, plan.along_row);
   const int members = 1 << size_shift;
   const int threads = threads_for(members, plan.along_row);
   arguments.teams = {size_shift, plan.along_row ? 0 : shift_to_cover(threads) - size_shift};
-  arguments.row = make_packing(cols, width, spread && plan.along_row, min_of(members, warp_size));
+  arguments.row =
+      make_packing(cols, width, interleaved && plan.along_row, min_of(members, warp_size));
   const int states = members == 1 ? 0 : (plan.along_row ? threads / warp_size : threads);
   arguments.shared_words = states * largest_state_bytes / 8;
   for (int k = 0; k <= N; ++k) {
-    arguments.ports[k] =
-        make_port(plan.row.operands[k], 0, best[k], arguments.row, plan.rows.operands[k].origin);
+    arguments.operands[k] =
+        make_access(plan.row.operands[k], 0, best[k], arguments.row, plan.rows.operands[k].origin);
   }
   arguments.output_cols = static_cast<int>(plan.output_cols);
   arguments.cols_between_packs = width * members;

@@ -8,7 +8,7 @@
 #include <gpuarray/backend/cuda/kernels/operand_access.hpp>
 #include <gpuarray/plan/loop_nest.hpp>
 
-// Turns loop nests into what kernels take: packings, ports and indexers.
+// Turns loop nests into what kernels take: packings, operands and indexers.
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
 /// The exponent of the first power of two that reaches `value`, but at most that of `limit`.
@@ -28,7 +28,7 @@ inline divider make_divider(std::int64_t divisor) {
 }
 
 /// Whether every step of `operand`, but those along `pack_axis`, keeps its packs aligned.
-inline bool keeps_alignment(const walk& operand, int width, int pack_axis = -1) {
+inline bool keeps_alignment(const strided_operand& operand, int width, int pack_axis = -1) {
   std::int64_t misaligned = operand.origin & (width * operand.itemsize - 1);
   for (int axis = 0; axis < operand.strides.size(); ++axis) {
     if (axis != pack_axis) misaligned |= operand.strides[axis] & (width - 1);
@@ -36,24 +36,25 @@ inline bool keeps_alignment(const walk& operand, int width, int pack_axis = -1) 
   return misaligned == 0;
 }
 
-enum class access : std::uint8_t { wide, repeated, elements };
+enum class pack_load : std::uint8_t { wide, repeated, elements };
 
 /// The best way to take packs of `operand` along `axis`.
-inline access best_access(const walk& operand, int width, int axis = 0) {
-  if (operand.strides[axis] == 0) return access::repeated;
+inline pack_load best_load(const strided_operand& operand, int width, int axis = 0) {
+  if (operand.strides[axis] == 0) return pack_load::repeated;
   const bool wide = operand.strides[axis] == 1 && keeps_alignment(operand, width, axis);
-  return wide ? access::wide : access::elements;
+  return wide ? pack_load::wide : pack_load::elements;
 }
 
-/// If `spread`, up to `lanes` neighbouring threads interleave their packs.
-inline packing make_packing(std::int64_t cols, int width, bool spread = false, int lanes = 1) {
-  const int gap_shift = spread ? shift_to_cover(ceil_div(cols, width), lanes) : 0;
+/// If `interleaved`, up to `threads` neighbouring threads interleave their packs.
+inline packing make_packing(std::int64_t cols, int width, bool interleaved = false,
+                            int threads = 1) {
+  const int gap_shift = interleaved ? shift_to_cover(ceil_div(cols, width), threads) : 0;
   return {static_cast<int>(cols), width, gap_shift};
 }
 
-/// Moves the packs of a long, spread row so that warps start on whole sectors of `output`. A sector
-/// that two warps share is read from memory before it is written.
-inline packing aligned_with(const walk& output, int axis, packing row) {
+/// Moves the packs of a long, interleaved row so that warps start on whole sectors of `output`. A
+/// sector that two warps share is read from memory before it is written.
+inline packing aligned_with(const strided_operand& output, int axis, packing row) {
   if (row.gap() < warp_size || row.cols < tuning::lead_least_cols) return row;
   const std::int64_t first = output.origin / output.itemsize;
   for (int lead = 0; lead < warp_size; ++lead) {
@@ -70,13 +71,13 @@ inline std::int64_t packs_in(const packing& row) {
 }
 
 /// For packs of `operand` along `axis`. `moved` is what enclosing loops add to its origin.
-inline port make_port(const walk& operand, int axis, access best, const packing& row,
-                      std::intptr_t moved = 0) {
+inline operand_access make_access(const strided_operand& operand, int axis, pack_load best,
+                                  const packing& row, std::intptr_t moved = 0) {
   const std::int64_t step = operand.strides[axis] * row.gap();
   const auto full_if = [&](bool possible) { return possible ? row.width : INT32_MAX; };
   // NOLINTNEXTLINE(performance-no-int-to-ptr): a position input has an offset for an address
   return {reinterpret_cast<char*>(operand.origin + moved), step * operand.itemsize,
-          full_if(best == access::wide && row.gap_shift == 0), full_if(step == warp_size)};
+          full_if(best == pack_load::wide && row.gap_shift == 0), full_if(step == warp_size)};
 }
 
 template <class Offset, int N>

@@ -12,7 +12,7 @@ inline constexpr int reduce_block_shift = shift_to_cover(tuning::reduce_threads)
 /// Teams that interleave, so that neighbouring threads take neighbouring ones of `count` results.
 /// They are at most `most_members` strong, and fewer lie side by side if that fills more blocks.
 inline team_layout interleaved_teams(std::int64_t count, std::int64_t most_members) {
-  const int across = shift_to_cover(count, tuning::reduce_lanes_across);
+  const int across = shift_to_cover(count, tuning::reduce_threads_across);
   const int size_shift = shift_to_cover(most_members, tuning::reduce_threads >> across);
   return {size_shift, reduce_block_shift - size_shift};
 }
@@ -30,15 +30,15 @@ reduce_arguments<N> describe_reduction(const reduction_plan& plan, int width) {
   arguments.nested_extent = has_nested ? static_cast<int>(plan.nested.size()) : 1;
   if (has_nested) copy_strides(arguments.nested_strides, plan.nested, 0);
 
-  access best[N] = {access::elements};
-  bool spread = false;
+  pack_load best[N] = {pack_load::elements};
+  bool interleaved = false;
   for (int k = 1; k < N; ++k) {
-    best[k] = best_access(packed.operands[k], width);
-    if (best[k] == access::wide &&
+    best[k] = best_load(packed.operands[k], width);
+    if (best[k] == pack_load::wide &&
         !(keeps_alignment(other.operands[k], width) && arguments.nested_strides[k] % width == 0)) {
-      best[k] = access::elements;
+      best[k] = pack_load::elements;
     }
-    spread = spread || best[k] == access::elements;
+    interleaved = interleaved || best[k] == pack_load::elements;
   }
 
   const std::int64_t steps = ceil_div(plan.reduced.size(), plan.shares);
@@ -53,11 +53,13 @@ reduce_arguments<N> describe_reduction(const reduction_plan& plan, int width) {
   }
   const int neighbours =
       plan.along_reduced ? arguments.teams.size() : 1 << arguments.teams.spacing_shift;
-  const packing row = make_packing(packed.extents[0], width, spread, min_of(neighbours, warp_size));
+  const packing row =
+      make_packing(packed.extents[0], width, interleaved, min_of(neighbours, warp_size));
   const packing unpacked = make_packing(other.extents[0], 1);
 
   for (int k = 0; k < N; ++k) {
-    arguments.ports[k] = make_port(packed.operands[k], 0, best[k], row, other.operands[k].origin);
+    arguments.operands[k] =
+        make_access(packed.operands[k], 0, best[k], row, other.operands[k].origin);
   }
   fill_indexer(arguments.kept, plan.kept, plan.along_reduced ? unpacked : row);
   fill_indexer(arguments.reduced, plan.reduced, plan.along_reduced ? row : unpacked);
@@ -85,7 +87,7 @@ void run_second_stage(const queue& on, const Reducer& reducer, const loop_nest& 
                       const std::byte* partials, std::int64_t shares) {
   second_stage_arguments arguments{};
   const packing unpacked = make_packing(kept.extents[0], 1);
-  arguments.output = make_port(kept.operands[0], 0, access::elements, unpacked);
+  arguments.output = make_access(kept.operands[0], 0, pack_load::elements, unpacked);
   arguments.teams = interleaved_teams(ceil_div(kept.size(), ceil_div(shares, 64)), shares);
   arguments.shares = static_cast<int>(shares);
   arguments.partials = partials;

@@ -14,8 +14,8 @@ inline constexpr int few_inputs = 6;
 
 /// 128 threads measure the same. With one pack normalize_u8 has too few bytes in flight: 475
 /// against 458.
-inline constexpr int row_threads = 256;
-inline constexpr int row_packs = 2;
+inline constexpr int elementwise_threads = 256;
+inline constexpr int elementwise_packs = 2;
 /// Packs cut from rows this short are part padding. Running them down the columns instead takes a
 /// softmax over axis 0 of ten columns from 1815 to 1650, and costs center_xyz 1%.
 inline constexpr int row_short_cols = 32;
@@ -32,7 +32,7 @@ inline constexpr int lead_least_cols = 2048;
 /// block, add_transposed takes 1076 against 1054.
 inline constexpr int patch_threads = 512;
 inline constexpr int patch_side = 4;
-inline constexpr int patch_lanes_across = 16;
+inline constexpr int patch_threads_across = 16;
 /// Not tuned: two warps' worth.
 inline constexpr int patch_min_plane = 1024;
 

@@ -31,7 +31,7 @@ GPUARRAY_NEEDS_CUDA(run_argsort)
 GPUARRAY_NEEDS_CUDA(run_scan)
 GPUARRAY_NEEDS_CUDA(run_select)
 GPUARRAY_NEEDS_CUDA(run_select_positions)
-GPUARRAY_NEEDS_CUDA(run_tally)
+GPUARRAY_NEEDS_CUDA(run_histogram)
 
 #undef GPUARRAY_NEEDS_CUDA
 

@@ -70,14 +70,15 @@ struct own_bin {
 };
 
 template <class E, class BinOf>
-device_array<std::int64_t> tally(const char* call, const E& e, std::int64_t bins, BinOf bin_of) {
-  device_array<std::int64_t> counts(uninitialized{call}, bins);
+device_array<std::int64_t> count_into_bins(const char* name, const E& e, std::int64_t bins,
+                                           BinOf bin_of) {
+  device_array<std::int64_t> counts(uninitialized{name}, bins);
   zero_fresh(region_of(counts));
   if (e.size() == 0) return counts;
-  const region samples = contiguous(call, e);
-  operation work(call, e.shape(), {writing(region_of(counts)), reading(samples)});
-  backend::run_tally(work.launch(), first_element<const value_t<E>>(samples), e.size(), bin_of,
-                     first_element<std::uint64_t>(region_of(counts)), bins);
+  const region samples = contiguous(name, e);
+  operation work(name, e.shape(), {writing(region_of(counts)), reading(samples)});
+  backend::run_histogram(work.launch(), first_element<const value_t<E>>(samples), e.size(), bin_of,
+                         first_element<std::uint64_t>(region_of(counts)), bins);
   return counts;
 }
 
@@ -110,8 +111,8 @@ template <operand E>
                                                    double high) {
   using real = detail::compute_t<detail::statistic_t<E>>;
   const double margin = low == high ? 0.5 : 0;
-  return detail::tally("histogram", e, bins,
-                       detail::even_bins<real>(bins, low - margin, high + margin));
+  return detail::count_into_bins("histogram", e, bins,
+                                 detail::even_bins<real>(bins, low - margin, high + margin));
 }
 
 /// From the least element to the greatest, for which it waits.
@@ -128,7 +129,8 @@ template <operand E>
 template <operand E>
 [[nodiscard]] device_array<std::int64_t> bincount(const E& e, std::int64_t minlength = 0) {
   const device_view<const detail::value_t<E>> values = e;
-  return detail::tally("bincount", values, detail::bins_for(values, minlength), detail::own_bin{});
+  return detail::count_into_bins("bincount", values, detail::bins_for(values, minlength),
+                                 detail::own_bin{});
 }
 
 /// Adds up the weight of each occurrence.

@@ -26,18 +26,18 @@ struct running {
 };
 
 template <bool IsSum, class E>
-auto scanned(const char* call, const E& e, std::optional<std::int64_t> axis) {
+auto scanned(const char* name, const E& e, std::optional<std::int64_t> axis) {
   using T = value_t<E>;
   using written = std::conditional_t<is_floating<T>, T, std::uint64_t>;
   using read = std::conditional_t<sizeof(T) == 8, written, T>;
   // As in NumPy, rank 0 counts as one element along one axis.
   const dims shape = axis && e.ndim() > 0 ? e.shape() : dims{e.size()};
-  const int along = checked_axis(call, axis.value_or(0), shape.size());
-  device_array<total_t<T>> result(uninitialized{call}, shape);
+  const int along = checked_axis(name, axis.value_or(0), shape.size());
+  device_array<total_t<T>> result(uninitialized{name}, shape);
   if (e.size() == 0) return result;
-  const region from = contiguous(call, e);
+  const region from = contiguous(name, e);
   const region& to = region_of(result);
-  run_algorithm(call, shape, {writing(to), reading(from)}, [&](backend::workspace space) {
+  run_algorithm(name, shape, {writing(to), reading(from)}, [&](backend::workspace space) {
     backend::run_scan(space, first_element<const read>(from), first_element<written>(to),
                       lines_along(shape, along), running<compute_t<written>, IsSum>{});
   });

@@ -22,9 +22,9 @@ struct add_bytes {
 class selection {
  public:
   template <operand Mask>
-  selection(const char* call, const Mask& mask) : call_(call) {
-    forbid_recording(call);
-    const region flags = flags_of(call, mask);
+  selection(const char* name, const Mask& mask) : name_(name) {
+    forbid_recording(name);
+    const region flags = flags_of(name, mask);
     const std::int64_t most = settings().piece_limit / 2;
     for (std::int64_t start = 0; start < mask.size(); start += most) {
       const region part = flat_part(flags, start, most);
@@ -62,11 +62,11 @@ class selection {
   };
 
   template <class Mask>
-  static region flags_of(const char* call, const Mask& mask) {
+  static region flags_of(const char* name, const Mask& mask) {
     if constexpr (std::is_same_v<value_t<Mask>, bool>) {
-      return contiguous(call, mask);
+      return contiguous(name, mask);
     } else {
-      return contiguous(call, mask.template astype<bool>());
+      return contiguous(name, mask.template astype<bool>());
     }
   }
 
@@ -84,9 +84,9 @@ class selection {
 
   template <class T, class Select>
   device_array<T> fill(const region& source, const Select& select_into) const {
-    device_array<T> result(uninitialized{call_}, total_);
+    device_array<T> result(uninitialized{name_}, total_);
     for (const piece& part : pieces_) {
-      run_algorithm(call_, part.flags.shape,
+      run_algorithm(name_, part.flags.shape,
                     {writing(region_of(result)), reading(part.flags), reading(source)},
                     [&](backend::workspace space) {
                       select_into(space, part, result.data() + part.kept_before);
@@ -95,7 +95,7 @@ class selection {
     return result;
   }
 
-  const char* call_;
+  const char* name_;
   small_vector<piece, 1> pieces_;
   std::int64_t total_ = 0;
 };

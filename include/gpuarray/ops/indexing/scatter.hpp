@@ -19,7 +19,7 @@ struct find_rows {
   std::int64_t* last_writers;
   std::int64_t extent;
   index_fault* fault;
-  const char* call;
+  const char* name;
 
   GPUARRAY_DEVICE void operator()(std::int64_t i) const {
     const auto size = static_cast<std::uint64_t>(extent);
@@ -27,7 +27,7 @@ struct find_rows {
     const auto row = convert<std::uint64_t>(index) + (arithmetic::is_negative(index) ? size : 0);
     rows[i] = row < size ? static_cast<std::int64_t>(row) : no_row;
     if (row >= size) {
-      fault->report(call, index, extent);
+      fault->report(name, index, extent);
     } else if (last_writers != nullptr) {
       last_writers[row] = 0;
     }
@@ -100,65 +100,67 @@ struct write_rows {
 };
 
 /// The shape of `target[indices]`.
-inline dims scattered_shape(const char* call, const dims& target, const dims& indices) {
+inline dims scattered_shape(const char* name, const dims& target, const dims& indices) {
   if (target.empty() || target.size() - 1 + indices.size() > max_rank) {
-    throw shape_error(message(call, ": shape ", target, " has no first axis, or with indices of ",
+    throw shape_error(message(name, ": shape ", target, " has no first axis, or with indices of ",
                               "shape ", indices, " gives more than ", max_rank, " axes"));
   }
   dims shape = indices;
   for (int axis = 1; axis < target.size(); ++axis) shape.push_back(target[axis]);
-  check_shape(call, shape);
+  check_shape(name, shape);
   return shape;
 }
 
 template <class T, class Index, bool Adds>
-void scatter(const char* call, const dims& shape, const region& target, const region& indices,
+void scatter(const char* name, const dims& shape, const region& target, const region& indices,
              const region& values) {
   using std::int64_t;
-  const region rows = allocate(call, indices.shape, sizeof(int64_t));
+  const region rows = allocate(name, indices.shape, sizeof(int64_t));
   // Only the entries that some index names are ever touched.
-  const region last_writers = allocate(call, Adds ? 0 : target.shape[0], sizeof(int64_t));
+  const region last_writers = allocate(name, Adds ? 0 : target.shape[0], sizeof(int64_t));
   auto* const row = first_element<int64_t>(rows);
   auto* const last_writer = first_element<int64_t>(last_writers);
   checking_indices([&](index_fault* fault) {
-    for_each_position(call, rows.shape, {writing(rows), writing(last_writers), reading(indices)},
+    for_each_position(name, rows.shape, {writing(rows), writing(last_writers), reading(indices)},
                       find_rows<Index>{first_element<const Index>(indices), row, last_writer,
-                                       target.shape[0], fault, call});
+                                       target.shape[0], fault, name});
   });
   if (shape.product() == 0) return;
   if constexpr (!Adds) {
-    for_each_position(call, rows.shape, {writing(last_writers), reading(rows)},
+    for_each_position(name, rows.shape, {writing(last_writers), reading(rows)},
                       find_last_writers{row, last_writer});
   }
   const region first_row = target.with(without_axes(target, {1U}));
-  const region spread = rows.with(with_new_axes(rows, ~axis_set::all(rows.rank()), shape.size()));
+  const region broadcast =
+      rows.with(with_new_axes(rows, ~axis_set::all(rows.rank()), shape.size()));
   const loop_nest nest = make_nest(
-      shape, {walk_over(shape, first_row), walk_over(shape, values), walk_over(shape, spread)},
+      shape,
+      {strided_over(shape, first_row), strided_over(shape, values), strided_over(shape, broadcast)},
       row_major_order(shape.size()));
   for_each_position(
-      call, shape, {writing(target), reading(values), reading(rows), reading(last_writers)},
+      name, shape, {writing(target), reading(values), reading(rows), reading(last_writers)},
       write_rows<T, Adds>{first_element<T>(target), target.strides[0],
                           first_element<const T>(values), row, last_writer, scatter_loops(nest)});
 }
 
 template <bool Adds, class Target, class Indices, class Values>
-void write_at(const char* call, Target& destination, const Indices& indices, const Values& values) {
+void write_at(const char* name, Target& destination, const Indices& indices, const Values& values) {
   using T = value_t<Target>;
   static_assert(integer<value_t<Indices>>, "gpuarray: indices must be integers; use astype first");
   if constexpr (check_writable<writable<Target>>()) {
     const region& target = region_of(destination);
-    const dims shape = scattered_shape(call, target.shape, indices.shape());
-    if constexpr (operand<Values>) check_broadcasts_to(call, values.shape(), shape);
-    check_target(call, target);
-    region source = stored_as<T>(call, values);
+    const dims shape = scattered_shape(name, target.shape, indices.shape());
+    if constexpr (operand<Values>) check_broadcasts_to(name, values.shape(), shape);
+    check_target(name, target);
+    region source = stored_as<T>(name, values);
     if (may_overlap(target, source)) {
-      const region copy = allocate(call, source.shape, sizeof(T));
+      const region copy = allocate(name, source.shape, sizeof(T));
       copy_strided<T>(copy, source);
       source = copy;
     }
     // Copies share a kernel by size, and so do sums of integers, which wrap.
     using written = std::conditional_t<Adds && !integer<T>, T, bits_t<T>>;
-    scatter<written, value_t<Indices>, Adds>(call, shape, target, contiguous(call, indices),
+    scatter<written, value_t<Indices>, Adds>(name, shape, target, contiguous(name, indices),
                                              source);
   }
 }

@@ -21,14 +21,14 @@ struct read_at_index {
   std::int64_t extent;
   std::int64_t stride;
   index_fault* fault;
-  const char* call;
+  const char* name;
 
   template <class Index>
   GPUARRAY_DEVICE Bits operator()(std::int64_t offset, Index index) const {
     const auto size = static_cast<std::uint64_t>(extent);
     const auto place = convert<std::uint64_t>(index) + (arithmetic::is_negative(index) ? size : 0);
     if (place < size) return source[offset + static_cast<std::int64_t>(place) * stride];
-    fault->report(call, +index, extent);
+    fault->report(name, +index, extent);
     return 0;
   }
 };
@@ -45,9 +45,9 @@ void gather(const char* name, const region& result, const region& source, int ax
   const call<to_outputs<Bits>, picker> formula{{}, {{picker{read, {}}}}};
 
   const dims& shape = result.shape;
-  const loop_nest nest = plan_elementwise(
-      shape,
-      {walk_over(shape, result), walk_over(shape, footprint{starts}), walk_over(shape, indices)});
+  const loop_nest nest =
+      plan_elementwise(shape, {strided_over(shape, result), strided_over(shape, footprint{starts}),
+                               strided_over(shape, indices)});
   operation work(name, shape, {writing(result), reading(source), reading(indices)});
   for_each_piece(nest, narrow::indices_and_offsets, [&](const loop_nest& piece) {
     backend::run_elementwise<Bits>(work.launch(), formula, piece);
@@ -61,7 +61,7 @@ void checking_indices(const Launch& launch) {
   const pinned_slot slot(sizeof(index_fault));
   auto* const fault = new (slot.data()) index_fault;
   launch(fault);
-  wait_for(current_lane().stream());
+  wait_for(active_stream().stream());
   fault->throw_if_reported();
 }
 
@@ -70,9 +70,9 @@ template <class Bits, class Index>
 void gather_checked(const region& result, const region& source, const region& indices, int axis) {
   const axis_set picked{axis_set::all(indices.rank()).bits << axis};
   const layout starts = with_new_axes(without_axes(source, {1U << axis}), picked, result.rank());
-  const region spread = indices.with(with_new_axes(indices, ~picked, result.rank()));
+  const region broadcast = indices.with(with_new_axes(indices, ~picked, result.rank()));
   checking_indices([&](index_fault* fault) {
-    gather<Bits, Index>("take", result, source, axis, starts, spread, fault);
+    gather<Bits, Index>("take", result, source, axis, starts, broadcast, fault);
   });
 }
 

@@ -38,7 +38,7 @@ template <operand E, operand Indices>
   checking_indices([&](index_fault* fault) {
     if (result.size() == 0) return;
     gather<bits_t<T>, value_t<Indices>>(name, region_of(result), source, along,
-                                        stretch_of(source, along, 0, 1), places, fault);
+                                        slice_along(source, along, 0, 1), places, fault);
   });
   return result;
 }

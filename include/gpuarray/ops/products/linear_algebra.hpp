@@ -31,27 +31,27 @@ auto outer(const X& x, const Y& y) {
 namespace detail {
 
 template <class A, class B, class C>
-void update_by_product(const char* call, int rank_of_b, const product_rule& rule, const A& a,
+void update_by_product(const char* name, int rank_of_b, const product_rule& rule, const A& a,
                        const B& b, C& c) {
   using T = value_t<C>;
   static_assert(is_floating<T>,
                 "gpuarray: gemv and gemm write floating types only; use matmul for integers");
   if constexpr (check_writable<writable<C>>() && is_floating<T>) {
     if (a.ndim() != 2 || b.ndim() != rank_of_b) {
-      throw shape_error(message(call, ": shapes ", a.shape(), " and ", b.shape(), " are not ",
+      throw shape_error(message(name, ": shapes ", a.shape(), " and ", b.shape(), " are not ",
                                 rank_of_b == 1 ? "a matrix and a vector" : "two matrices"));
     }
-    const product_shape form = matmul_shape(call, a.shape(), b.shape());
+    const product_shape form = matmul_shape(name, a.shape(), b.shape());
     const region& target = region_of(c);
     if (form.shape != target.shape) {
-      throw shape_error(message(call, ": the product of shapes ", a.shape(), " and ", b.shape(),
+      throw shape_error(message(name, ": the product of shapes ", a.shape(), " and ", b.shape(),
                                 " has shape ", form.shape, ", but the output has ", target.shape));
     }
-    check_target(call, target);
+    check_target(name, target);
     evaluation temporaries;
     const region left = stored_factor(as_type<T>(a), temporaries);
     const region right = stored_factor(as_type<T>(b), temporaries);
-    multiplication<T, T>(call, form.axes, rule, target, left, right, target)
+    multiplication<T, T>(name, form.axes, rule, target, left, right, target)
         .run(tiny_products::blas);
   }
 }

@@ -128,7 +128,7 @@ class multiplication {
     auto call = backend::find_blas_call<T, Output>(plan);
     bool copies_addend = false;
     if (!call && rule_.beta != 0) {
-      std::vector<walk>& operands = plan.loops.operands;
+      std::vector<strided_operand>& operands = plan.loops.operands;
       copies_addend = operands[product_plan::addend].origin != operands[product_plan::c].origin;
       operands[product_plan::addend] = operands[product_plan::c];
       call = backend::find_blas_call<T, Output>(plan);

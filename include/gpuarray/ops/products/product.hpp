@@ -32,15 +32,15 @@ region stored_factor(const Node& factor, evaluation& temporaries) {
 
 /// `A` and `B` are nodes of `Element`.
 template <class Element, class A, class B>
-class product : public staged<product<Element, A, B>, Element> {
+class product : public materialized<product<Element, A, B>, Element> {
  public:
   product(const char* name, const product_shape& form, precision accuracy, A a, B b)
-      : product::staged(name, form.shape),
+      : product::materialized(name, form.shape),
         a_(std::move(a)),
         b_(std::move(b)),
         axes_(form.axes),
         accuracy_(accuracy) {}
-  using product::staged::operator=;
+  using product::materialized::operator=;
 
   template <class T>
   void store(const region& target, evaluation& temporaries) const {
@@ -108,7 +108,7 @@ template <class Node>
 concept affine_node = requires(const Node& node) { detail::as_affine(node); };
 
 template <affine_node Node>
-struct shortcut<Node> {
+struct store_rule<Node> {
   /// Declines if the product is broadcast, or has been computed already.
   template <std::same_as<value_t<Node>> T>
   static bool store(const region& target, const Node& node, evaluation& temporaries,
@@ -129,11 +129,11 @@ inline constexpr activation activation_of =
 
 template <class Operation, class Element, affine_node Inner>
   requires(activation_of<Operation> != activation::none && std::same_as<Element, value_t<Inner>>)
-struct shortcut<mapped<typed<Operation, Element, Element>, Inner>> {
+struct store_rule<mapped<typed<Operation, Element, Element>, Inner>> {
   template <std::same_as<Element> T, class Node>
   static bool store(const region& target, const Node& node, evaluation& temporaries) {
-    return shortcut<Inner>::template store<T>(target, detail::get<0>(node.operands()), temporaries,
-                                              activation_of<Operation>);
+    return store_rule<Inner>::template store<T>(target, detail::get<0>(node.operands()),
+                                                temporaries, activation_of<Operation>);
   }
 };
 

@@ -18,32 +18,32 @@ constexpr axis_set axes_between(int begin, int end) {
 }
 
 /// The length that `a` and `b` are summed over. Neither has rank 0.
-inline std::int64_t aligned_depth(const char* call, const dims& a, const dims& b) {
+inline std::int64_t aligned_depth(const char* name, const dims& a, const dims& b) {
   const std::int64_t of_a = extent_from_right(a, 0);
   const std::int64_t of_b = extent_from_right(b, b.size() > 1 ? 1 : 0);
   if (of_a != of_b) {
     throw shape_error(
-        message(call, ": shapes ", a, " and ", b, " do not align: ", of_a, " != ", of_b));
+        message(name, ": shapes ", a, " and ", b, " do not align: ", of_a, " != ", of_b));
   }
   return of_a;
 }
 
 /// A vector counts as a row on the left and a column on the right. Leading axes broadcast.
-inline product_shape matmul_shape(const char* call, const dims& a, const dims& b) {
+inline product_shape matmul_shape(const char* name, const dims& a, const dims& b) {
   if (a.empty() || b.empty()) {
-    throw shape_error(message(call, ": shapes ", a, " and ", b,
+    throw shape_error(message(name, ": shapes ", a, " and ", b,
                               " include a scalar, which has no axis to sum over; use *"));
   }
   const int longer = max_of(a.size(), b.size());
   const int rank = longer > 2 ? longer : 2;
   product_shape result{{},
-                       {rank, aligned_depth(call, a, b), axis_set::all(rank - a.size()),
+                       {rank, aligned_depth(name, a, b), axis_set::all(rank - a.size()),
                         axis_set::all(rank - (b.size() > 1 ? b.size() : 2)), axis_set{}}};
   for (int i = rank - 1; i >= 2; --i) {
     const std::int64_t x = extent_from_right(a, i);
     const std::int64_t y = extent_from_right(b, i);
     if (x != y && x != 1 && y != 1) {
-      throw shape_error(message(call, ": the batches of shapes ", a, " and ", b,
+      throw shape_error(message(name, ": the batches of shapes ", a, " and ", b,
                                 " do not broadcast: ", x, " != ", y));
     }
     result.shape.push_back(x == 1 ? y : x);
@@ -59,7 +59,7 @@ inline product_shape matmul_shape(const char* call, const dims& a, const dims& b
     result.axes.new_in_b.insert(rank - 1);
     result.axes.new_in_c.insert(rank - 1);
   }
-  check_shape(call, result.shape);
+  check_shape(name, result.shape);
   return result;
 }
 

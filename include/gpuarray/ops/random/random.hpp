@@ -124,25 +124,25 @@ class generator {
 
  private:
   template <class T>
-  static device_array<T> allocate(const char* call, const dims& shape) {
-    detail::forbid_recording(call, "draws random numbers");
-    return {detail::uninitialized{call}, shape};
+  static device_array<T> allocate(const char* name, const dims& shape) {
+    detail::forbid_recording(name, "draws random numbers");
+    return {detail::uninitialized{name}, shape};
   }
 
   template <class Task>
-  static void fill(const char* call, const detail::region& values, std::int64_t tasks,
+  static void fill(const char* name, const detail::region& values, std::int64_t tasks,
                    const Task& task) {
     if (tasks == 0) return;
-    detail::operation work(call, values.shape, {detail::writing(values)});
+    detail::operation work(name, values.shape, {detail::writing(values)});
     detail::backend::run_each_index(work.launch(), tasks, task);
   }
 
   template <class T, class Distribution>
-  device_array<T> draw(const char* call, const dims& shape, const Distribution& distribution) {
+  device_array<T> draw(const char* name, const dims& shape, const Distribution& distribution) {
     using task = detail::write_sample<T, Distribution>;
-    auto result = allocate<T>(call, shape);
+    auto result = allocate<T>(name, shape);
     const std::int64_t blocks = detail::ceil_div(result.size(), task::result::size);
-    fill(call, region_of(result), blocks, task{result.data(), result.size(), next_, distribution});
+    fill(name, region_of(result), blocks, task{result.data(), result.size(), next_, distribution});
     next_.position += blocks;
     return result;
   }

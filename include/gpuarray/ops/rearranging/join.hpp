@@ -10,45 +10,45 @@ namespace GPUARRAY_NAMESPACE {
 namespace detail {
 
 template <class T>
-std::vector<region> regions_of(const char* /*call*/, std::initializer_list<handle<T>> parts) {
+std::vector<region> regions_of(const char* /*name*/, std::initializer_list<handle<T>> parts) {
   std::vector<region> regions;
   for (const handle<T>& part : parts) regions.push_back(region_of(part));
   return regions;
 }
 
 template <operand E>
-std::vector<region> regions_of(const char* call, const std::vector<E>& parts) {
+std::vector<region> regions_of(const char* name, const std::vector<E>& parts) {
   std::vector<region> regions;
   regions.reserve(parts.size());
-  for (const E& part : parts) regions.push_back(stored(call, part));
+  for (const E& part : parts) regions.push_back(stored(name, part));
   return regions;
 }
 
-inline const dims& first_shape(const char* call, const std::vector<region>& parts) {
-  if (parts.empty()) throw value_error(message(call, ": there is nothing to join"));
+inline const dims& first_shape(const char* name, const std::vector<region>& parts) {
+  if (parts.empty()) throw value_error(message(name, ": there is nothing to join"));
   return parts.front().shape;
 }
 
 template <class T>
-device_array<T> joined(const char* call, const std::vector<region>& parts, std::int64_t axis) {
-  const dims& first = first_shape(call, parts);
-  const int along = checked_axis(call, axis, first.size());
+device_array<T> joined(const char* name, const std::vector<region>& parts, std::int64_t axis) {
+  const dims& first = first_shape(name, parts);
+  const int along = checked_axis(name, axis, first.size());
   const axis_set others = ~axis_set{1U << along};
   dims shape = first;
   shape[along] = 0;
   for (const region& part : parts) {
     if (part.rank() != first.size() || select(part.shape, others) != select(first, others)) {
       throw shape_error(
-          message(call, ": shapes ", first, " and ", part.shape, " differ outside axis ", along));
+          message(name, ": shapes ", first, " and ", part.shape, " differ outside axis ", along));
     }
     if (__builtin_add_overflow(shape[along], part.shape[along], &shape[along])) {
-      throw shape_error(message(call, ": the length of axis ", along, " overflows 64 bits"));
+      throw shape_error(message(name, ": the length of axis ", along, " overflows 64 bits"));
     }
   }
-  device_array<T> result(uninitialized{call}, shape);
+  device_array<T> result(uninitialized{name}, shape);
   std::int64_t start = 0;
   for (const region& part : parts) {
-    copy_strided<T>(stretch_of(region_of(result), along, start, part.shape[along]), part);
+    copy_strided<T>(slice_along(region_of(result), along, start, part.shape[along]), part);
     start += part.shape[along];
   }
   return result;

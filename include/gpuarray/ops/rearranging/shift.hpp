@@ -29,13 +29,13 @@ struct triangle {
 };
 
 template <class E>
-auto triangle_of(const char* call, const E& e, std::int64_t offset, bool is_lower) {
-  if (e.ndim() == 0) throw shape_error(message(call, ": shape () has no axes"));
+auto triangle_of(const char* name, const E& e, std::int64_t offset, bool is_lower) {
+  if (e.ndim() == 0) throw shape_error(message(name, ": shape () has no axes"));
   // As in NumPy, a vector stands for each row of a square.
   const std::int64_t rows = e.shape(e.ndim() > 1 ? -2 : -1);
   const auto kept = detail::apply(triangle<value_t<E>>{offset, is_lower}, positions({rows, 1}),
                                   positions(e.shape(-1)), e);
-  return filled<value_t<E>>(call, kept.shape(), kept);
+  return filled<value_t<E>>(name, kept.shape(), kept);
 }
 
 inline dims padded_shape(dims shape, const dims& width) {
@@ -73,10 +73,10 @@ void copy_rolled(const region& to, const region& from, const dims& wrapped, int 
   if (from.size() == 0) return;
   if (axis == from.rank()) return copy_strided<T>(to, from);
   const std::int64_t moved = from.shape[axis] - wrapped[axis];
-  copy_rolled<T>(stretch_of(to, axis, wrapped[axis], moved), stretch_of(from, axis, 0, moved),
+  copy_rolled<T>(slice_along(to, axis, wrapped[axis], moved), slice_along(from, axis, 0, moved),
                  wrapped, axis + 1);
-  copy_rolled<T>(stretch_of(to, axis, 0, wrapped[axis]),
-                 stretch_of(from, axis, moved, wrapped[axis]), wrapped, axis + 1);
+  copy_rolled<T>(slice_along(to, axis, 0, wrapped[axis]),
+                 slice_along(from, axis, moved, wrapped[axis]), wrapped, axis + 1);
 }
 
 }  // namespace detail
@@ -114,9 +114,9 @@ template <operand E, detail::scalar Value = int>
   region inside = region_of(result);
   for (int axis = 0; axis < e.ndim(); ++axis) {
     const std::int64_t end = width[0] + e.shape(axis);
-    assign<T, false>("pad", stretch_of(inside, axis, 0, width[0]), border);
-    assign<T, false>("pad", stretch_of(inside, axis, end, inside.shape[axis] - end), border);
-    inside = stretch_of(inside, axis, width[0], e.shape(axis));
+    assign<T, false>("pad", slice_along(inside, axis, 0, width[0]), border);
+    assign<T, false>("pad", slice_along(inside, axis, end, inside.shape[axis] - end), border);
+    inside = slice_along(inside, axis, width[0], e.shape(axis));
   }
   assign<T, false>("pad", inside, e);
   return result;
@@ -130,8 +130,8 @@ template <operand E>
   const int along = checked_axis("diff", axis, e.ndim());
   const region all = stored("diff", e);
   const std::int64_t count = all.shape[along] > 0 ? all.shape[along] - 1 : 0;
-  const device_view<const T> earlier(stretch_of(all, along, 0, count));
-  const device_view<const T> later(stretch_of(all, along, count > 0 ? 1 : 0, count));
+  const device_view<const T> earlier(slice_along(all, along, 0, count));
+  const device_view<const T> later(slice_along(all, along, count > 0 ? 1 : 0, count));
   using difference = std::conditional_t<std::is_same_v<T, bool>, op::not_equal, op::subtract>;
   return filled<T>("diff", later.shape(), detail::apply(difference{}, later, earlier));
 }

@@ -39,24 +39,24 @@ struct interpolate_lines {
 };
 
 template <class E>
-auto quantile_of(const char* call, const E& e, double q, std::optional<std::int64_t> axis) {
+auto quantile_of(const char* name, const E& e, double q, std::optional<std::int64_t> axis) {
   using T = value_t<E>;
   using result_type = statistic_t<E>;
   const bool is_fraction = q >= 0 && q <= 1;  // false for NaN
-  if (!is_fraction) throw value_error(message(call, ": ", q, " is not in [0, 1]"));
-  const int along = axis ? checked_axis(call, *axis, e.ndim()) : 0;
+  if (!is_fraction) throw value_error(message(name, ": ", q, " is not in [0, 1]"));
+  const int along = axis ? checked_axis(name, *axis, e.ndim()) : 0;
   const dims shape = axis ? select(e.shape(), ~axis_set{1U << along}) : dims{};
   if (e.size() == 0) {
-    return filled<result_type>(call, shape, std::numeric_limits<float>::quiet_NaN());
+    return filled<result_type>(name, shape, std::numeric_limits<float>::quiet_NaN());
   }
-  const device_view<const T> all(axis ? with_axis_last(stored(call, e), along)
-                                      : as_shape(contiguous(call, e), e.size()));
-  const device_array<T> in_order = sorted(call, all, -1);
+  const device_view<const T> all(axis ? with_axis_last(stored(name, e), along)
+                                      : as_shape(contiguous(name, e), e.size()));
+  const device_array<T> in_order = sorted(name, all, -1);
   const std::int64_t length = all.shape(-1);
   const double place = q * static_cast<double>(length - 1);
   const auto below = static_cast<std::int64_t>(place);
-  device_array<result_type> result(uninitialized{call}, shape);
-  for_each_position(call, shape, {writing(region_of(result)), reading(region_of(in_order))},
+  device_array<result_type> result(uninitialized{name}, shape);
+  for_each_position(name, shape, {writing(region_of(result)), reading(region_of(in_order))},
                     interpolate_lines<T, result_type>{
                         in_order.data(), result.data(), length, below,
                         static_cast<compute_t<result_type>>(place - std::floor(place))});

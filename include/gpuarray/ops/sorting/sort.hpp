@@ -24,18 +24,18 @@ inline region with_axis_last(const region& elements, int axis) {
 /// Calls `run(workspace, from, to, lines)` with the lines along `axis` made contiguous, since a
 /// sort passes over them many times.
 template <class Result, class E, class Run>
-device_array<Result> along_packed_lines(const char* call, const E& e, int axis, const Run& run) {
+device_array<Result> along_packed_lines(const char* name, const E& e, int axis, const Run& run) {
   using T = value_t<E>;
   if (e.shape(axis) > UINT32_MAX) {
-    throw shape_error(message(call, ": axis ", axis, " of shape ", e.shape(),
+    throw shape_error(message(name, ": axis ", axis, " of shape ", e.shape(),
                               " is too long: a sorted line must be shorter than 2^32"));
   }
-  device_array<Result> result(uninitialized{call}, e.shape());
+  device_array<Result> result(uninitialized{name}, e.shape());
   if (e.size() == 0) return result;
-  const region from = packed<T>(call, with_axis_last(stored(call, e), axis));
+  const region from = packed<T>(name, with_axis_last(stored(name, e), axis));
   const region target = with_axis_last(region_of(result), axis);
-  const region to = target.is_contiguous() ? target : allocate(call, from.shape, sizeof(Result));
-  run_algorithm(call, e.shape(), {writing(to), reading(from)}, [&](backend::workspace space) {
+  const region to = target.is_contiguous() ? target : allocate(name, from.shape, sizeof(Result));
+  run_algorithm(name, e.shape(), {writing(to), reading(from)}, [&](backend::workspace space) {
     run(space, first_element<const T>(from), first_element<Result>(to),
         lines_along(from.shape, from.rank() - 1));
   });
@@ -44,18 +44,18 @@ device_array<Result> along_packed_lines(const char* call, const E& e, int axis, 
 }
 
 template <class E>
-auto sorted(const char* call, const E& e, std::int64_t axis) {
+auto sorted(const char* name, const E& e, std::int64_t axis) {
   using T = value_t<E>;
-  return along_packed_lines<T>(call, e, checked_axis(call, axis, e.ndim()),
+  return along_packed_lines<T>(name, e, checked_axis(name, axis, e.ndim()),
                                [](backend::workspace space, const T* from, T* to, lines shape) {
                                  backend::run_sort(space, from, to, shape);
                                });
 }
 
 template <class E, class Bits>
-auto sorting_indices(const char* call, const E& e, int axis, key_order<Bits> order) {
+auto sorting_indices(const char* name, const E& e, int axis, key_order<Bits> order) {
   return along_packed_lines<std::int64_t>(
-      call, e, axis,
+      name, e, axis,
       [&](backend::workspace space, const void* from, std::int64_t* to, lines shape) {
         backend::run_argsort(space, static_cast<const Bits*>(from), to, shape, order);
       });
@@ -89,14 +89,14 @@ template <operand E>
   }
   const device_view<const T> source = e;
   const auto order = sorting_indices("top_k", source, axis, ascending<T>().reversed());
-  const region best = stretch_of(region_of(order), axis, 0, k);
+  const region best = slice_along(region_of(order), axis, 0, k);
   top_k_result<T> result{{uninitialized{"top_k"}, best.shape},
                          {uninitialized{"top_k"}, best.shape}};
   copy_strided<std::int64_t>(region_of(result.indices), best);
   if (best.size() == 0) return result;
   // These indices need no check, and so no wait.
   gather<bits_t<T>, std::int64_t>("top_k", region_of(result.values), region_of(source), axis,
-                                  stretch_of(region_of(source), axis, 0, 1), best, nullptr);
+                                  slice_along(region_of(source), axis, 0, 1), best, nullptr);
   return result;
 }
 

@@ -52,14 +52,14 @@ struct sorted_runs {
 };
 
 template <class E>
-sorted_runs find_runs(const char* call, const E& e, bool merges_nans) {
+sorted_runs find_runs(const char* name, const E& e, bool merges_nans) {
   using T = value_t<E>;
-  forbid_recording(call);
-  const region values = region_of(sorted(call, gpuarray::ravel(e), 0));
-  device_array<dependent_t<bool, E>> starts(uninitialized{call}, e.size());
-  for_each_position(call, e.size(), {writing(region_of(starts)), reading(values)},
+  forbid_recording(name);
+  const region values = region_of(sorted(name, gpuarray::ravel(e), 0));
+  device_array<dependent_t<bool, E>> starts(uninitialized{name}, e.size());
+  for_each_position(name, e.size(), {writing(region_of(starts)), reading(values)},
                     mark_run_starts<T>{first_element<const T>(values), starts.data(), merges_nans});
-  return {values, {call, starts}};
+  return {values, {name, starts}};
 }
 
 template <class Sorted, class Value>

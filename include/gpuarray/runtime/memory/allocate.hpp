@@ -16,7 +16,7 @@ inline void admit_host(const storage& memory) {
   }
 }
 
-[[gnu::cold]] inline void poison(const storage& memory, const lane& on) {
+[[gnu::cold]] inline void poison(const storage& memory, const thread_stream& on) {
   constexpr int pattern = 0xff;  // NaN in every floating type
   if (memory.kind == memory_kind::device) {
     backend::fill_bytes(on.queue(), memory.data, pattern, memory.bytes());
@@ -33,7 +33,7 @@ inline void admit_host(const storage& memory) {
                                          accounting account = accounting::counted) {
   const std::int64_t bytes = dense.size() * itemsize;
   if (bytes == 0) return {{dense, nullptr, itemsize}, nullptr};
-  lane& on = lane_on(backend::current_device());
+  thread_stream& on = active_stream_on(backend::current_device());
   auto memory = std::make_shared<storage>(kind, bytes, account, on);
   memory->recording_number = recording_number();
   if (settings().poison) poison(*memory, on);
@@ -44,9 +44,9 @@ inline void admit_host(const storage& memory) {
 }
 
 /// Row-major.
-inline region allocate(const char* call, const dims& shape, int itemsize,
+inline region allocate(const char* name, const dims& shape, int itemsize,
                        memory_kind kind = memory_kind::device) {
-  check_shape(call, shape, itemsize);
+  check_shape(name, shape, itemsize);
   return allocate(layout::row_major(shape), itemsize, kind);
 }
 
@@ -54,7 +54,7 @@ inline region allocate(const char* call, const dims& shape, int itemsize,
 class pinned_slot {
  public:
   explicit pinned_slot(std::int64_t bytes)
-      : data_(pools().try_allocate(memory_kind::pinned, bytes, current_lane())), bytes_(bytes) {
+      : data_(pools().try_allocate(memory_kind::pinned, bytes, active_stream())), bytes_(bytes) {
     if (data_ == nullptr) ledger().refuse(memory_kind::pinned, bytes, "");
   }
   pinned_slot(const pinned_slot&) = delete;

@@ -28,7 +28,7 @@ struct basic_allocator {
   [[nodiscard]] T* allocate(std::size_t count) const {
     if (count == 0) return nullptr;
     detail::check_shape("allocate", count, sizeof(T));
-    const detail::lane& on = detail::lane_on(detail::backend::current_device());
+    const detail::thread_stream& on = detail::active_stream_on(detail::backend::current_device());
     return reinterpret_cast<T*>(detail::allocate_counted(Kind, bytes_of(count), on));
   }
 
@@ -39,7 +39,7 @@ struct basic_allocator {
                                                      : detail::backend::current_device();
       const device_scope on_its_device(device);
       detail::use_log uses;
-      uses.note(detail::lane_on(device), {}, true);
+      uses.note(detail::active_stream_on(device), {}, true);
       detail::free_after(uses, Kind, device, reinterpret_cast<std::byte*>(pointer),
                          bytes_of(count));
     });

@@ -32,7 +32,7 @@ class block_cache {
   }
 
   [[gnu::noinline]] void release(memory_kind kind, std::byte* data, std::int64_t bytes,
-                                 stretch_list pending = {}) {
+                                 epoch_list pending = {}) {
     {
       const std::lock_guard lock(mutex_);
       idle_.push_back({kind, data, capacity_for(kind, bytes), std::move(pending)});
@@ -68,7 +68,7 @@ class block_cache {
     memory_kind kind;
     std::byte* data;
     std::int64_t capacity;
-    stretch_list pending;
+    epoch_list pending;
 
     bool is_finished() {
       pending.erase_if([](const auto& work) { return work->is_finished(); });

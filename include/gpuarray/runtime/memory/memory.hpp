@@ -34,8 +34,8 @@ inline void trim_memory() {
 namespace detail {
 
 template <integer Bytes>
-std::int64_t checked_limit(const char* call, Bytes bytes) {
-  if (to_index(bytes) < 0) throw value_error(message(call, ": ", bytes, " bytes is negative"));
+std::int64_t checked_limit(const char* name, Bytes bytes) {
+  if (to_index(bytes) < 0) throw value_error(message(name, ": ", bytes, " bytes is negative"));
   return to_index(bytes);
 }
 

@@ -63,7 +63,8 @@ class memory_pools {
   }
 
   /// Memory that the ledger does not count, or null. Device memory is ordered on `on`.
-  [[gnu::noinline]] std::byte* try_allocate(memory_kind kind, std::int64_t bytes, const lane& on) {
+  [[gnu::noinline]] std::byte* try_allocate(memory_kind kind, std::int64_t bytes,
+                                            const thread_stream& on) {
     if (std::int64_t& countdown = settings().allocations_before_failure; countdown >= 0) {
       if (--countdown < 0) return nullptr;
     }
@@ -103,7 +104,7 @@ GPUARRAY_SHARED inline memory_pools& pools() {
   return *instance;
 }
 
-inline std::byte* allocate_counted(memory_kind kind, std::int64_t bytes, const lane& on) {
+inline std::byte* allocate_counted(memory_kind kind, std::int64_t bytes, const thread_stream& on) {
   // What the pool has cached should not stand in the way.
   if (kind == memory_kind::managed && ledger().would_oversubscribe(bytes)) pools().try_trim();
   return ledger().charge(kind, bytes, [&] { return pools().try_allocate(kind, bytes, on); });
@@ -117,7 +118,7 @@ inline std::byte* allocate_counted(memory_kind kind, std::int64_t bytes, const l
       return pools().blocks.release(kind, data, bytes, log.pending());
     const device_scope on_its_device(device);
     const device_state& state = pools().state_of(device);
-    const lane& current = lane_on(device);
+    const thread_stream& current = active_stream_on(device);
     if (log.is_only_on(current)) return state.pool.free(data, current.stream());
     for (const auto& work : log.pending()) work->close().order_before(state.freeing_stream);
     state.pool.free(data, state.freeing_stream);

@@ -14,7 +14,7 @@ inline void hand_to_host(const region& elements) {
   if (memory.kind == memory_kind::managed && !memory.on_host.exchange(true)) {
     const operation work("host", elements.shape, {writing(elements)}, engine::copy);
     backend::synchronize(work.queue().stream);  // a prefetch starts sooner on an idle stream
-    memory.prefetch(current_lane(), backend::host);
+    memory.prefetch(active_stream(), backend::host);
     wait_for(work.queue().stream);
   } else {
     memory.wait_on_host();
@@ -28,7 +28,7 @@ inline void hand_to_device(const region& elements) {
   if (!elements.memory || this_thread().recorder != nullptr) return;
   const operation work("prefetch", elements.shape, {reading(elements)}, engine::copy);
   elements.memory->on_host = false;
-  elements.memory->prefetch(current_lane(), work.queue().device);
+  elements.memory->prefetch(active_stream(), work.queue().device);
 }
 
 inline void advise(const region& elements, advice hint) {

@@ -18,7 +18,7 @@ enum class accounting : std::uint8_t { counted, internal };
 class storage {
  public:
   /// New memory, ordered on `on`.
-  storage(memory_kind where, std::int64_t bytes, accounting account, lane& on)
+  storage(memory_kind where, std::int64_t bytes, accounting account, thread_stream& on)
       : kind(where),
         device(on.device()),
         data(account == accounting::counted ? allocate_counted(where, bytes, on)
@@ -49,12 +49,12 @@ class storage {
   }
 
   /// Starts moving managed memory to the device if the host had it last.
-  void prefetch_to(const lane& on) {
+  void prefetch_to(const thread_stream& on) {
     if (kind != memory_kind::managed || !on_host.exchange(false) || stays_on_host) return;
     prefetch(on, on.device());
   }
 
-  void prefetch(const lane& on, int place) const {
+  void prefetch(const thread_stream& on, int place) const {
     if (!backend::has_concurrent_managed_access(on.device())) return;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     backend::prefetch(on.queue(), reinterpret_cast<const void*>(extent.begin), bytes(), place);

@@ -11,15 +11,15 @@ namespace GPUARRAY_NAMESPACE::detail {
 
 /// Moves any elements to or from row-major `host` memory without a kernel, and waits. The host puts
 /// them in the order of the device's memory, where each run of neighbours takes one copy.
-inline void transfer_by_runs(const char* call, const use& device_side, std::byte* host) {
-  forbid_recording(call);
+inline void transfer_by_runs(const char* name, const use& device_side, std::byte* host) {
+  forbid_recording(name);
   const region& elements = *device_side.elements;
   const std::int64_t size = elements.size();
   const int itemsize = elements.itemsize;
   const bool to_device = device_side.writes;
-  const walk on_device = walk_over(elements.shape, elements);
-  const walk on_host =
-      walk_over(elements.shape, {layout::row_major(elements.shape), host, itemsize});
+  const strided_operand on_device = strided_over(elements.shape, elements);
+  const strided_operand on_host =
+      strided_over(elements.shape, {layout::row_major(elements.shape), host, itemsize});
   const loop_nest both = plan_elementwise(elements.shape, {on_device, on_host});
   const loop_nest runs = plan_elementwise(elements.shape, {on_device});
   const std::int64_t run = runs.operands[0].strides[0] == 1 ? runs.extents[0] : 1;
@@ -33,7 +33,7 @@ inline void transfer_by_runs(const char* call, const use& device_side, std::byte
     }
   };
   if (to_device) rearrange();
-  const operation work(call, elements.shape, {device_side}, engine::copy);
+  const operation work(name, elements.shape, {device_side}, engine::copy);
   for (std::int64_t i = 0; i < size; i += run) {
     std::byte* const theirs = elements.data() + runs.offset_of(runs.operands[0], i) * itemsize;
     std::byte* const ours = slot.data() + i * itemsize;
@@ -44,12 +44,12 @@ inline void transfer_by_runs(const char* call, const use& device_side, std::byte
   if (!to_device) rearrange();
 }
 
-inline void upload_strided(const char* call, const region& to, const void* host) {
-  transfer_by_runs(call, writing(to), static_cast<std::byte*>(const_cast<void*>(host)));
+inline void upload_strided(const char* name, const region& to, const void* host) {
+  transfer_by_runs(name, writing(to), static_cast<std::byte*>(const_cast<void*>(host)));
 }
 
-inline void download_strided(const char* call, void* host, const region& from) {
-  transfer_by_runs(call, reading(from), static_cast<std::byte*>(host));
+inline void download_strided(const char* name, void* host, const region& from) {
+  transfer_by_runs(name, reading(from), static_cast<std::byte*>(host));
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail

@@ -38,18 +38,18 @@ inline void zero_fresh(const region& fresh) {
 }
 
 /// Pinned memory needs no staging. It returns when the copy is complete.
-inline void download_pinned(const char* call, const pinned_slot& slot, const region& from) {
-  const operation work(call, from.shape, {reading(from)}, engine::copy);
+inline void download_pinned(const char* name, const pinned_slot& slot, const region& from) {
+  const operation work(name, from.shape, {reading(from)}, engine::copy);
   backend::copy(work.queue(), slot.data(), from.data(), from.nbytes());
   wait_for(work.queue().stream);
 }
 
-[[gnu::noinline]] inline void transfer(const char* call, const use& device_side, void* to,
+[[gnu::noinline]] inline void transfer(const char* name, const use& device_side, void* to,
                                        const void* from) {
-  forbid_recording(call);
+  forbid_recording(name);
   const region& elements = *device_side.elements;
   if (elements.size() == 0) return;
-  const operation work(call, elements.shape, {device_side}, engine::copy);
+  const operation work(name, elements.shape, {device_side}, engine::copy);
   const bool to_device = device_side.writes;
   if (backend::stages_transfers && elements.nbytes() >= tuning::staging_min_bytes &&
       elements.memory->kind == memory_kind::device &&
@@ -64,12 +64,12 @@ inline void download_pinned(const char* call, const pinned_slot& slot, const reg
 }
 
 /// Both return when the copy is complete.
-inline void upload(const char* call, const region& to, const void* host) {
-  transfer(call, writing(to), to.data(), host);
+inline void upload(const char* name, const region& to, const void* host) {
+  transfer(name, writing(to), to.data(), host);
 }
 
-inline void download(const char* call, void* host, const region& from) {
-  transfer(call, reading(from), host, from.data());
+inline void download(const char* name, void* host, const region& from) {
+  transfer(name, reading(from), host, from.data());
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail

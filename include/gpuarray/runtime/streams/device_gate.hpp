@@ -43,8 +43,8 @@ class device_gate {
 };
 
 /// Waits for every stream of the current device.
-[[gnu::noinline]] inline void drain_device(const char* call) {
-  forbid_recording(call);
+[[gnu::noinline]] inline void drain_device(const char* name) {
+  forbid_recording(name);
   const device_gate turn(device_gate::waiting);
   backend::synchronize_device();
 }

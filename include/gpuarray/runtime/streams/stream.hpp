@@ -38,7 +38,7 @@ class stream {
   friend class graph;
   friend stream current_stream();
 
-  explicit stream(const detail::lane& of)
+  explicit stream(const detail::thread_stream& of)
       : device_(of.device()), native_(of.stream()), owner_(of.owner()) {}
 
   int device_;
@@ -47,7 +47,7 @@ class stream {
 };
 
 /// This thread's stream: the innermost scope's, or else the legacy default stream.
-inline stream current_stream() { return stream(detail::current_lane()); }
+inline stream current_stream() { return stream(detail::active_stream()); }
 
 /// Sends this thread's work to a stream until the scope ends. A graph being recorded ignores it.
 class stream_scope {
@@ -63,9 +63,9 @@ class stream_scope {
   stream_scope& operator=(const stream_scope&) = delete;
 
   ~stream_scope() {
-    if (!lane_) return;
-    detail::this_thread().scoped = lane_->outer;
-    detail::ignoring_errors([&] { lane_->close(); });
+    if (!stream_) return;
+    detail::this_thread().scoped = stream_->outer;
+    detail::ignoring_errors([&] { stream_->close(); });
   }
 
  private:
@@ -76,11 +76,11 @@ class stream_scope {
                                         " but device ", current, " is current"));
     }
     if (detail::this_thread().recorder != nullptr) return;
-    lane_.emplace(detail::backend::queue{on, device}, owner);
-    lane_->outer = std::exchange(detail::this_thread().scoped, &*lane_);
+    stream_.emplace(detail::backend::queue{on, device}, owner);
+    stream_->outer = std::exchange(detail::this_thread().scoped, &*stream_);
   }
 
-  std::optional<detail::lane> lane_;
+  std::optional<detail::thread_stream> stream_;
 };
 
 /// Waits for all work on the current device, on every stream.

@@ -11,9 +11,10 @@ namespace GPUARRAY_NAMESPACE::detail {
 
 /// A run of work on one stream. It ends, in an event, only when something has to wait for it or its
 /// scope closes, so that a program on one stream records no events at all.
-class stretch {
+class stream_epoch {
  public:
-  stretch(const backend::queue& on, std::uint64_t stream_id) : queue_(on), stream_id_(stream_id) {}
+  stream_epoch(const backend::queue& on, std::uint64_t stream_id)
+      : queue_(on), stream_id_(stream_id) {}
 
   [[nodiscard]] std::uint64_t stream_id() const { return stream_id_; }
 
@@ -30,7 +31,7 @@ class stretch {
     return *end_;
   }
 
-  /// Never waits, and leaves an open stretch open.
+  /// Never waits, and leaves an open epoch open.
   [[nodiscard]] bool is_finished() {
     if (finished_ || open_) return finished_;
     const std::lock_guard lock(mutex_);

@@ -10,10 +10,10 @@
 namespace GPUARRAY_NAMESPACE::detail {
 
 /// A stream as one thread uses it.
-class lane {
+class thread_stream {
  public:
   /// `owner` keeps the stream alive, if it is one of ours.
-  explicit lane(const backend::queue& on, std::shared_ptr<void> owner = {})
+  explicit thread_stream(const backend::queue& on, std::shared_ptr<void> owner = {})
       : queue_(on), stream_id_(backend::stream_id(on.stream)), owner_(std::move(owner)) {}
 
   [[nodiscard]] const backend::queue& queue() const { return queue_; }
@@ -22,9 +22,9 @@ class lane {
   [[nodiscard]] std::uint64_t stream_id() const { return stream_id_; }
   [[nodiscard]] const std::shared_ptr<void>& owner() const { return owner_; }
 
-  /// A stretch that holds all the work queued so far.
-  const std::shared_ptr<stretch>& work_so_far() {
-    if (!latest_ || !latest_->is_open()) open_stretch();
+  /// An epoch that holds all the work queued so far.
+  const std::shared_ptr<stream_epoch>& work_so_far() {
+    if (!latest_ || !latest_->is_open()) open_epoch();
     // No other thread could record the event later.
     if (backend::is_thread_relative(queue_.stream)) latest_->close();
     return latest_;
@@ -35,15 +35,15 @@ class lane {
     if (latest_.use_count() > 1) latest_->close();
   }
 
-  lane* outer = nullptr;
+  thread_stream* outer = nullptr;
 
  private:
-  [[gnu::cold]] void open_stretch() { latest_ = std::make_shared<stretch>(queue_, stream_id_); }
+  [[gnu::cold]] void open_epoch() { latest_ = std::make_shared<stream_epoch>(queue_, stream_id_); }
 
   backend::queue queue_;
   std::uint64_t stream_id_;
   std::shared_ptr<void> owner_;
-  std::shared_ptr<stretch> latest_;
+  std::shared_ptr<stream_epoch> latest_;
 };
 
 struct recording;
@@ -51,8 +51,8 @@ struct trace;
 
 /// What scopes have set up on one thread. It needs no destructor, since arrays may outlive one.
 struct thread_state {
-  lane* scoped = nullptr;
-  std::forward_list<lane>* defaults = nullptr;
+  thread_stream* scoped = nullptr;
+  std::forward_list<thread_stream>* defaults = nullptr;
   recording* recorder = nullptr;
   trace* tracer = nullptr;
 };
@@ -62,34 +62,34 @@ GPUARRAY_SHARED inline thread_state& this_thread() {
   return state;
 }
 
-[[gnu::cold, gnu::noinline]] inline lane& add_default_lane(int device) {
+[[gnu::cold, gnu::noinline]] inline thread_stream& add_default_stream(int device) {
   struct cleanup {
     ~cleanup() { delete std::exchange(this_thread().defaults, nullptr); }
   };
   thread_local const cleanup at_thread_exit;
   auto*& defaults = this_thread().defaults;
-  if (defaults == nullptr) defaults = new std::forward_list<lane>;
+  if (defaults == nullptr) defaults = new std::forward_list<thread_stream>;
   return defaults->emplace_front(backend::queue{backend::default_stream(), device});
 }
 
 /// The innermost scope's stream on `device`, or else its default stream. It is never a recording.
-inline lane& lane_on(int device) {
+inline thread_stream& active_stream_on(int device) {
   const thread_state& state = this_thread();
-  for (lane* scoped = state.scoped; scoped != nullptr; scoped = scoped->outer) {
+  for (thread_stream* scoped = state.scoped; scoped != nullptr; scoped = scoped->outer) {
     if (scoped->device() == device) return *scoped;
   }
   if (state.defaults != nullptr) {
-    for (lane& candidate : *state.defaults) {
+    for (thread_stream& candidate : *state.defaults) {
       if (candidate.device() == device) return candidate;
     }
   }
-  return add_default_lane(device);
+  return add_default_stream(device);
 }
 
-/// Throws if this thread is recording a graph, which cannot hold what `call` does.
-inline void forbid_recording(const char* call, const char* reason = "waits for the device") {
+/// Throws if this thread is recording a graph, which cannot hold what `name` does.
+inline void forbid_recording(const char* name, const char* reason = "waits for the device") {
   if (this_thread().recorder != nullptr) {
-    throw value_error(message(call, ": a graph cannot record a call that ", reason));
+    throw value_error(message(name, ": a graph cannot record a call that ", reason));
   }
 }
 

@@ -13,21 +13,21 @@
 
 namespace GPUARRAY_NAMESPACE::detail {
 
-using stretch_list = small_vector<std::shared_ptr<stretch>, 1>;
+using epoch_list = small_vector<std::shared_ptr<stream_epoch>, 1>;
 
 /// Which streams may still be using which bytes of one allocation.
 class use_log {
  public:
   /// Makes `on` wait for the uses on other streams that this one conflicts with.
-  void order(const lane& on, const byte_range& bytes, bool writes) {
+  void order(const thread_stream& on, const byte_range& bytes, bool writes) {
     if (!is_only_on(on)) order_across_streams(on, bytes, writes);
   }
 
   /// Notes a use that `order` has allowed and `on` has been given.
-  [[gnu::noinline]] void note(lane& on, const byte_range& bytes, bool writes) {
+  [[gnu::noinline]] void note(thread_stream& on, const byte_range& bytes, bool writes) {
     const std::lock_guard lock(mutex_);
     // Taken under the lock, it also holds every use that other threads noted on this stream.
-    const std::shared_ptr<stretch>& work = on.work_so_far();
+    const std::shared_ptr<stream_epoch>& work = on.work_so_far();
     for (const entry& old : entries_) {
       if (old.work == work && old.bytes.covers(bytes) && (old.writes || !writes)) return;
     }
@@ -35,16 +35,16 @@ class use_log {
   }
 
   /// Whether `on` follows every use without waiting.
-  [[nodiscard]] bool is_only_on(const lane& on) const {
+  [[nodiscard]] bool is_only_on(const thread_stream& on) const {
     const std::uint64_t only = only_stream_.load(std::memory_order_acquire);
     return only == on.stream_id() || only == no_stream;
   }
 
   /// The unfinished work, closed so that it can be waited for.
-  [[gnu::noinline]] stretch_list pending() {
+  [[gnu::noinline]] epoch_list pending() {
     const std::lock_guard lock(mutex_);
     forget_finished();
-    stretch_list list;
+    epoch_list list;
     for (const entry& old : entries_) {
       old.work->close();
       list.push_back(old.work);
@@ -54,7 +54,7 @@ class use_log {
 
  private:
   struct entry {
-    std::shared_ptr<stretch> work;
+    std::shared_ptr<stream_epoch> work;
     byte_range bytes;
     bool writes;
   };
@@ -63,7 +63,8 @@ class use_log {
   static constexpr std::uint64_t no_stream = UINT64_MAX;
   static constexpr std::uint64_t several_streams = UINT64_MAX - 1;
 
-  [[gnu::cold]] void order_across_streams(const lane& on, const byte_range& bytes, bool writes) {
+  [[gnu::cold]] void order_across_streams(const thread_stream& on, const byte_range& bytes,
+                                          bool writes) {
     const std::lock_guard lock(mutex_);
     forget_finished();
     for (const entry& old : entries_) {

@@ -10,11 +10,12 @@ template <class Formula, class... Outputs>
 inline constexpr int operand_count = sizeof...(Outputs) + Formula::inputs::size;
 
 template <class Formula>
-inline constexpr int row_packs = Formula::inputs::size > tuning::few_inputs ? 1 : tuning::row_packs;
+inline constexpr int elementwise_packs =
+    Formula::inputs::size > tuning::few_inputs ? 1 : tuning::elementwise_packs;
 
 template <int N>
-struct row_arguments {
-  port ports[N];
+struct elementwise_arguments {
+  operand_access operands[N];
   /// A block takes several runs of a warp's worth of packs. With one block across they follow each
   /// other. With as many as a row has runs, they lie one above another.
   divider blocks_across;
@@ -33,16 +34,16 @@ struct row_arguments {
 
 /// The elementwise kernel. A thread issues all loads before any use.
 template <class Formula, class... Outputs>
-__global__ void __launch_bounds__(tuning::row_threads)
-    row_kernel(GPUARRAY_GRID_CONSTANT row_arguments<operand_count<Formula, Outputs...>> arguments,
-               GPUARRAY_GRID_CONSTANT Formula formula) {
+__global__ void __launch_bounds__(tuning::elementwise_threads) elementwise_kernel(
+    GPUARRAY_GRID_CONSTANT elementwise_arguments<operand_count<Formula, Outputs...>> arguments,
+    GPUARRAY_GRID_CONSTANT Formula formula) {
   constexpr int width = pack_width<Formula, Outputs...>;
-  constexpr int packs = row_packs<Formula>;
+  constexpr int packs = elementwise_packs<Formula>;
   const auto load = [&](const auto& at) {
-    return load_packs<typename Formula::inputs, width, sizeof...(Outputs)>(arguments.ports, at);
+    return load_packs<typename Formula::inputs, width, sizeof...(Outputs)>(arguments.operands, at);
   };
 
-  constexpr int warps = tuning::row_threads / warp_size;
+  constexpr int warps = tuning::elementwise_threads / warp_size;
   std::uint32_t band = blockIdx.x;
   const std::uint32_t across =
       arguments.blocks_across.divide(band) * warp_size + threadIdx.x % warp_size;
@@ -59,7 +60,7 @@ __global__ void __launch_bounds__(tuning::row_threads)
   for (int p = 0; p < packs; ++p) inputs[p] = load(at[p]);
 #pragma unroll
   for (int p = 0; p < packs; ++p) {
-    store_results<width, Outputs...>(formula, inputs[p], arguments.ports, at[p]);
+    store_results<width, Outputs...>(formula, inputs[p], arguments.operands, at[p]);
   }
 }
 

@@ -47,7 +47,7 @@ using nothing_known = known_part<terminal, void>;
 
 /// Element j of every pack, as the values of a formula.
 template <class Packs, class Known = nothing_known, bool DividesQuickly = false>
-struct lane {
+struct pack_element {
   const Packs& packs;
   int j;
   Known known = {};
@@ -61,7 +61,7 @@ struct lane {
   template <int First, class Call>
     requires(std::is_same_v<Call, typename Known::part> ||
              (DividesQuickly && is_uniform_division<Call>))
-  GPUARRAY_DEVICE auto shortcut([[maybe_unused]] const Call& call) const {
+  GPUARRAY_DEVICE auto precomputed([[maybe_unused]] const Call& call) const {
     if constexpr (std::is_same_v<Call, typename Known::part>) {
       return known.values[j];
     } else {
@@ -74,12 +74,12 @@ struct lane {
 
 template <class Formula, class Packs>
 GPUARRAY_DEVICE auto evaluate(const Formula& formula, const Packs& packs, int j) {
-  return formula.template at<0>(lane<Packs>{packs, j});
+  return formula.template at<0>(pack_element<Packs>{packs, j});
 }
 
 /// One pack for each output of an assignment's formula.
-template <int V, class... Outputs, class Formula, class Lane, std::size_t... K>
-GPUARRAY_DEVICE auto evaluate_outputs(const Formula& formula, Lane values, int count,
+template <int V, class... Outputs, class Formula, class Values, std::size_t... K>
+GPUARRAY_DEVICE auto evaluate_outputs(const Formula& formula, Values values, int count,
                                       std::index_sequence<K...> /*outputs*/) {
   tuple<pack<Outputs, V>...> results{};
 #pragma unroll
@@ -96,19 +96,20 @@ GPUARRAY_DEVICE auto evaluate_outputs(const Formula& formula, Lane values, int c
 /// Applies an assignment's formula to packs, and stores into the first operands.
 template <int V, class... Outputs, class Formula, class Packs, class Place,
           class Known = nothing_known>
-GPUARRAY_DEVICE void store_results(const Formula& formula, const Packs& packs, const port* ports,
-                                   const Place& at, Known known = {}) {
+GPUARRAY_DEVICE void store_results(const Formula& formula, const Packs& packs,
+                                   const operand_access* operands, const Place& at,
+                                   Known known = {}) {
   if (at.count <= 0) return;
   constexpr bool quickly = is_narrow<V> && Formula::pure && has_uniform_division<Formula>;
   [&]<std::size_t... K>(std::index_sequence<K...> outputs) {
     bool exact = true;
     auto results = evaluate_outputs<V, Outputs...>(
-        formula, lane<Packs, Known, quickly>{packs, 0, known, &exact}, at.count, outputs);
+        formula, pack_element<Packs, Known, quickly>{packs, 0, known, &exact}, at.count, outputs);
     if (quickly && !exact) {
-      results = evaluate_outputs<V, Outputs...>(formula, lane<Packs, Known>{packs, 0, known},
-                                                at.count, outputs);
+      results = evaluate_outputs<V, Outputs...>(
+          formula, pack_element<Packs, Known>{packs, 0, known}, at.count, outputs);
     }
-    (ports[K].store(at.offsets[K], at.count, detail::get<K>(results)), ...);
+    (operands[K].store(at.offsets[K], at.count, detail::get<K>(results)), ...);
   }(std::index_sequence_for<Outputs...>{});
 }
 

@@ -20,7 +20,7 @@ inline constexpr int largest_state_bytes = 32;
 /// After the formula's own operands comes one more: the one whose row stays in registers.
 template <int N>
 struct fused_rows_arguments {
-  port ports[N + 1];
+  operand_access operands[N + 1];
   bool is_held[N];
   bool twin_is_true;
   team_layout teams;
@@ -66,7 +66,7 @@ class row_part {
 
   GPUARRAY_DEVICE void hold() {
     for_each_pack([&](int p, const auto& at) {
-      held_[p] = arguments_.ports[N].template load<Held, V>(at.offsets[N], at.count);
+      held_[p] = arguments_.operands[N].template load<Held, V>(at.offsets[N], at.count);
     });
   }
 
@@ -79,7 +79,7 @@ class row_part {
       if constexpr (std::is_same_v<input_type, Held>) {
         if (arguments_.is_held[k]) return held_[p];
       }
-      return arguments_.ports[k].template load<input_type, V>(at.offsets[k], at.count);
+      return arguments_.operands[k].template load<input_type, V>(at.offsets[k], at.count);
     });
   }
 
@@ -141,13 +141,13 @@ __global__ void __launch_bounds__(tuning::fused_max_threads) fused_rows_kernel(
   if constexpr (!std::is_void_v<twinned_t<Formula>>) {
     if (!arguments.twin_is_true) {
       part.for_each_pack([&](int p, const auto& at) {
-        twin.template compute<first_input>(formula, arguments.ports, p, at);
+        twin.template compute<first_input>(formula, arguments.operands, p, at);
       });
     }
   }
   part.for_each_pack([&](int p, const auto& at) {
     const auto inputs = part.template fetch<typename Formula::inputs, first_input>(p, at);
-    store_results<width, Outputs...>(formula, inputs, arguments.ports, at, twin.known(p));
+    store_results<width, Outputs...>(formula, inputs, arguments.operands, at, twin.known(p));
   });
 }
 

@@ -9,20 +9,20 @@
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
-/// What the caller of `port::load` knows.
+/// What the caller of `operand_access::load` knows.
 enum class source : std::uint8_t {
   unknown,
-  spread,  // the pack is full, and its elements lie a warp apart
-  cache,   // it comes so quickly that loading a broadcast element once, and waiting for it, pays
+  interleaved,  // the pack is full, and its elements lie a warp apart
+  cache,  // it comes so quickly that loading a broadcast element once, and waiting for it, pays
 };
 
 /// How a kernel reaches the packs of one operand. But for packs cut short by the end of a row, the
 /// whole grid takes the same branch.
-struct port {
+struct operand_access {
   char* data;
-  std::int64_t step;  // bytes between the elements of a pack
-  int wide_from;      // a pack with this many elements moves in one instruction
-  int spread_from;    // one with this many has them a warp apart, and so needs only one address
+  std::int64_t step;     // bytes between the elements of a pack
+  int wide_from;         // a pack with this many elements moves in one instruction
+  int interleaved_from;  // one with this many has them a warp apart, and so needs only one address
 
   template <class T, class Offset>
   [[nodiscard]] GPUARRAY_DEVICE char* address(Offset offset) const {
@@ -36,10 +36,10 @@ struct port {
       return make_pack<T, V>([&](int j) { return reinterpret_cast<std::int64_t>(at) + j * step; });
     } else if constexpr (element<T>) {
       const auto* const first = reinterpret_cast<const T*>(at);
-      if (From != source::spread && count >= wide_from) {
+      if (From != source::interleaved && count >= wide_from) {
         return *reinterpret_cast<const pack<T, V>*>(at);
       }
-      if (From == source::spread || (From == source::unknown && count >= spread_from)) {
+      if (From == source::interleaved || (From == source::unknown && count >= interleaved_from)) {
         return make_pack<T, V>([&](int j) { return first[j * std::ptrdiff_t{warp_size}]; });
       }
       if (count <= 0) return {};
@@ -62,7 +62,7 @@ struct port {
     char* at = address<T>(offset);
     if (count >= wide_from) {
       *reinterpret_cast<pack<T, V>*>(at) = values;
-    } else if (count >= spread_from) {
+    } else if (count >= interleaved_from) {
 #pragma unroll
       for (int j = 0; j < V; ++j)
         reinterpret_cast<T*>(at)[j * std::ptrdiff_t{warp_size}] = values.get(j);
@@ -77,18 +77,19 @@ struct port {
 
 /// One pack of each of `Inputs`, which are the operands from `First` on.
 template <class Inputs, int V, int First, source From = source::unknown, class Place>
-GPUARRAY_DEVICE auto load_packs(const port* ports, const Place& at) {
+GPUARRAY_DEVICE auto load_packs(const operand_access* operands, const Place& at) {
   if constexpr (From == source::unknown && is_narrow<V> && Inputs::size > 1) {
     // Joining narrow elements into words waits for them. Under one branch, the waits overlap.
-    bool all_spread = true;
+    bool all_interleaved = true;
 #pragma unroll
     for (int k = First; k < First + Inputs::size; ++k)
-      all_spread &= at.count >= ports[k].spread_from;
-    if (all_spread) return load_packs<Inputs, V, First, source::spread>(ports, at);
+      all_interleaved &= at.count >= operands[k].interleaved_from;
+    if (all_interleaved) return load_packs<Inputs, V, First, source::interleaved>(operands, at);
   }
   return make_each<Inputs>([&](auto type, auto number) {
     constexpr int k = First + decltype(number)::value;
-    return ports[k].template load<typename decltype(type)::type, V, From>(at.offsets[k], at.count);
+    return operands[k].template load<typename decltype(type)::type, V, From>(at.offsets[k],
+                                                                             at.count);
   });
 }
 

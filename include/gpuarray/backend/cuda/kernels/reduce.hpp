@@ -23,7 +23,7 @@ inline constexpr int reduce_width =
 /// Offsets have 64 bits here: cutting the reduced axes to fit 32 would multiply the scratch memory.
 template <int N>
 struct reduce_arguments {
-  port ports[N];
+  operand_access operands[N];
   bool along_reduced;  // which of the two nests is cut into packs
   team_layout teams;
   int nested_extent;
@@ -41,7 +41,7 @@ template <int V, int First, source From = source::unknown, int Packs, class Form
 GPUARRAY_DEVICE void for_each_value(const Formula& formula, const Arguments& arguments,
                                     const Place (&at)[Packs], const Use& use) {
   const auto load = [&](const Place& where) {
-    return load_packs<typename Formula::inputs, V, First, From>(arguments.ports, where);
+    return load_packs<typename Formula::inputs, V, First, From>(arguments.operands, where);
   };
   decltype(load(at[0])) inputs[Packs];
 #pragma unroll
@@ -93,7 +93,7 @@ GPUARRAY_DEVICE void deliver(const Arguments& arguments, const Reducer& reducer,
                              const Place& home) {
   __shared__ State shared[tuning::reduce_threads];
   const team_layout teams = arguments.teams;
-  const port& output = arguments.ports[0];
+  const operand_access& output = arguments.operands[0];
   if (arguments.along_reduced) {
 #pragma unroll
     for (int j = 1; j < V; ++j) states[0] = reducer.merge(states[0], states[j]);
@@ -168,7 +168,7 @@ __global__ void __launch_bounds__(tuning::reduce_threads)
 }
 
 struct second_stage_arguments {
-  port output;
+  operand_access output;
   team_layout teams;
   int shares;
   const void* partials;

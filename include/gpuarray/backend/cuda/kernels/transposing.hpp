@@ -24,8 +24,8 @@ struct patch_place {
 };
 
 template <int N>
-struct patch_arguments {
-  port ports[N];
+struct transposing_arguments {
+  operand_access operands[N];
   bool transposed[N];             // whether an operand's packs run down a patch, not across it
   std::uint32_t pack_strides[N];  // from one pack of a patch to the next
   std::uint32_t col_strides[N];
@@ -84,8 +84,8 @@ struct patch {
 /// that input's own fastest axis, and turns it in registers. So that a warp reads neighbouring
 /// addresses either way, threads load transposed squares for each other, counting down the block.
 template <class Formula, class... Outputs>
-__global__ void __launch_bounds__(patch_threads<Formula>) patch_kernel(
-    GPUARRAY_GRID_CONSTANT patch_arguments<operand_count<Formula, Outputs...>> arguments,
+__global__ void __launch_bounds__(patch_threads<Formula>) transposing_kernel(
+    GPUARRAY_GRID_CONSTANT transposing_arguments<operand_count<Formula, Outputs...>> arguments,
     GPUARRAY_GRID_CONSTANT Formula formula) {
   using inputs = typename Formula::inputs;
   constexpr int side = patch_side<Formula, Outputs...>;
@@ -107,7 +107,7 @@ __global__ void __launch_bounds__(patch_threads<Formula>) patch_kernel(
 #pragma unroll
     for (int p = 0; p < side; ++p) {
       const int count = p < (transposed ? at.cols : at.rows) ? (transposed ? at.rows : at.cols) : 0;
-      square.packs[p] = arguments.ports[k].template load<input_type, side>(
+      square.packs[p] = arguments.operands[k].template load<input_type, side>(
           at.corner.offsets[k] + p * arguments.pack_strides[k], count);
     }
     return square;
@@ -129,7 +129,7 @@ __global__ void __launch_bounds__(patch_threads<Formula>) patch_kernel(
       return detail::get<k>(patches).row(r, arguments.transposed[first_input + k]);
     });
     at.count = r < own.rows ? own.cols : 0;
-    store_results<side, Outputs...>(formula, packs, arguments.ports, at);
+    store_results<side, Outputs...>(formula, packs, arguments.operands, at);
     at.move(1, arguments.pack_strides);
   }
 }

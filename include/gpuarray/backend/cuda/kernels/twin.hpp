@@ -76,10 +76,11 @@ class twin_values {
 
   /// For a twin that only looked like one. It reads memory, so that the held row need not stay.
   template <int FirstInput, class Place>
-  GPUARRAY_DEVICE void compute(const Formula& formula, const port* ports, int p, const Place& at) {
+  GPUARRAY_DEVICE void compute(const Formula& formula, const operand_access* operands, int p,
+                               const Place& at) {
     const auto found = find_part<twin>(formula);
     constexpr int first = FirstInput + decltype(found)::first_input;
-    const auto inputs = load_packs<typename twin::inputs, V, first>(ports, at);
+    const auto inputs = load_packs<typename twin::inputs, V, first>(operands, at);
 #pragma unroll
     for (int j = 0; j < V; ++j) keep(p, j, evaluate(found.part, inputs, j));
   }

@@ -55,7 +55,7 @@ struct blas_problem {
 };
 
 /// In bytes, of every matrix of the operand.
-inline std::uint32_t alignment_of(const walk& operand) {
+inline std::uint32_t alignment_of(const strided_operand& operand) {
   std::int64_t bits = operand.origin | 256;
   for (int axis = product_plan::batch_axis; axis < operand.strides.size(); ++axis) {
     bits |= operand.strides[axis] * operand.itemsize;
