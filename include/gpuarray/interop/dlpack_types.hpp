@@ -27,14 +27,25 @@ concept versioned = std::same_as<Managed, DLManagedTensorVersioned>;
 template <class Managed>
 concept managed_tensor = versioned<Managed> || std::same_as<Managed, DLManagedTensor>;
 
+constexpr DLDataTypeCode code_of(encoding bits) {
+  switch (bits) {
+    case encoding::boolean:
+      return kDLBool;
+    case encoding::signed_integer:
+      return kDLInt;
+    case encoding::unsigned_integer:
+      return kDLUInt;
+    case encoding::ieee:
+      return kDLFloat;
+    case encoding::bfloat:
+      return kDLBfloat;
+  }
+  __builtin_unreachable();
+}
+
 template <element T>
 constexpr DLDataType type_of() {
-  const DLDataTypeCode code = std::is_same_v<T, bool>       ? kDLBool
-                              : std::is_same_v<T, bfloat16> ? kDLBfloat
-                              : is_floating<T>              ? kDLFloat
-                              : std::is_signed_v<T>         ? kDLInt
-                                                            : kDLUInt;
-  return {static_cast<std::uint8_t>(code), 8 * sizeof(T), 1};
+  return {static_cast<std::uint8_t>(code_of(element_traits<T>::encoded_as)), 8 * sizeof(T), 1};
 }
 
 inline std::string name_of(const DLDataType& type) {

@@ -11,6 +11,22 @@
 
 namespace GPUARRAY_NAMESPACE::detail {
 
+/// NumPy's letter for a kind of element.
+constexpr char kind_for(encoding bits) {
+  switch (bits) {
+    case encoding::boolean:
+      return 'b';
+    case encoding::signed_integer:
+      return 'i';
+    case encoding::unsigned_integer:
+      return 'u';
+    case encoding::ieee:
+    case encoding::bfloat:
+      return 'f';
+  }
+  __builtin_unreachable();
+}
+
 /// How a file encodes one element, in NumPy's terms.
 struct stored_type {
   char kind;  // 'b'ool, 'i'nt, 'u'int or 'f'loat
@@ -19,9 +35,7 @@ struct stored_type {
 
   template <element T>
   [[nodiscard]] static constexpr stored_type of() {
-    constexpr char integer_kind = std::is_signed_v<T> ? 'i' : 'u';
-    constexpr char number_kind = is_floating<T> ? 'f' : integer_kind;
-    return {std::is_same_v<T, bool> ? 'b' : number_kind, sizeof(T), std::endian::native};
+    return {kind_for(element_traits<T>::encoded_as), sizeof(T), std::endian::native};
   }
 
   template <element T>

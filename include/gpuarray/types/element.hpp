@@ -1,36 +1,23 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <limits>
 #include <type_traits>
 
-#include <gpuarray/types/half.hpp>
+#include <gpuarray/types/element_traits.hpp>
 
 namespace GPUARRAY_NAMESPACE {
-namespace detail {
-
-template <class T>
-inline constexpr bool is_short_float = std::is_same_v<T, half> || std::is_same_v<T, bfloat16>;
-
-template <class T>
-inline constexpr bool is_floating = std::is_floating_point_v<T> || is_short_float<T>;
-
-}  // namespace detail
 
 /// What an array can hold.
 template <class T>
-concept element = std::is_same_v<T, std::remove_cv_t<T>> &&
-                  (std::is_integral_v<T> || detail::is_floating<T>) && sizeof(T) <= 8;
+concept element = requires { detail::element_traits<T>::kind; };
 
 namespace detail {
 
-enum class number_kind : std::uint8_t { boolean, integer, floating };
+template <class T>
+inline constexpr number_kind kind_of = element_traits<T>::kind;
 
 template <class T>
-inline constexpr number_kind kind_of = std::is_same_v<T, bool> ? number_kind::boolean
-                                       : is_floating<T>        ? number_kind::floating
-                                                               : number_kind::integer;
+inline constexpr bool is_floating = kind_of<T> == number_kind::floating;
 
 /// Assignment narrows within a kind or moves up one; the way down needs astype.
 template <class From, class To>
@@ -38,13 +25,10 @@ inline constexpr bool assignable = kind_of<From> <= kind_of<To>;
 
 /// The type in which expressions of T are computed.
 template <class T>
-using compute_t = std::conditional_t<is_short_float<T>, float, T>;
+using compute_t = typename element_traits<T>::compute_type;
 
-template <std::size_t Bytes>
-using unsigned_of = std::conditional_t<
-    Bytes == 1, std::uint8_t,
-    std::conditional_t<Bytes == 2, std::uint16_t,
-                       std::conditional_t<Bytes == 4, std::uint32_t, std::uint64_t>>>;
+template <class T>
+inline constexpr bool is_short_float = !std::is_same_v<T, compute_t<T>>;
 
 // Variables, because device code may not call numeric_limits.
 template <class T>
@@ -75,12 +59,7 @@ GPUARRAY_FN To convert(From value) {
 /// NumPy's name for T.
 template <element T>
 constexpr const char* dtype_name() {
-  constexpr const char* names[3][4] = {{"uint8", "uint16", "uint32", "uint64"},
-                                       {"int8", "int16", "int32", "int64"},
-                                       {"", "float16", "float32", "float64"}};
-  if (std::is_same_v<T, bool>) return "bool";
-  if (std::is_same_v<T, bfloat16>) return "bfloat16";
-  return names[is_floating<T> ? 2 : int{std::is_signed_v<T>}][__builtin_ctz(sizeof(T))];
+  return element_traits<T>::name;
 }
 
 }  // namespace detail

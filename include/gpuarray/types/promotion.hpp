@@ -43,9 +43,10 @@ constexpr auto promote_arrays() {
     return promote_arrays<B, A>();
   } else if constexpr (sizeof(A) > sizeof(B)) {
     return A{};
+  } else if constexpr (sizeof(B) == 8) {
+    return double{};
   } else {
-    return std::conditional_t<sizeof(B) == 8, double,
-                              std::make_signed_t<unsigned_of<2 * sizeof(B)>>>{};
+    return std::make_signed_t<unsigned_of<2 * sizeof(B)>>{};
   }
 }
 

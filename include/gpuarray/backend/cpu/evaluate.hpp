@@ -17,6 +17,7 @@ struct row_results {
 
   template <class T>
   void set(int row, T value) {
+    static_assert(sizeof value <= sizeof bits[row]);
     std::memcpy(&bits[row], &value, sizeof value);
   }
 

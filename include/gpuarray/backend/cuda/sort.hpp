@@ -23,11 +23,14 @@ namespace GPUARRAY_NAMESPACE::detail::backend {
 /// The type under which CUB knows T.
 template <class T>
 auto radix_key() {
-  if constexpr (is_short_float<T>) {
-    return std::conditional_t<std::is_same_v<T, half>, __half, __nv_bfloat16>{};
-  } else if constexpr (is_floating<T>) {
+  if constexpr (std::is_same_v<T, half>) {
+    return __half{};
+  } else if constexpr (std::is_same_v<T, bfloat16>) {
+    return __nv_bfloat16{};
+  } else if constexpr (std::is_floating_point_v<T>) {
     return T{};
   } else {
+    static_assert(std::is_integral_v<T>);
     return std::conditional_t<std::is_signed_v<T>, std::make_signed_t<bits_t<T>>, bits_t<T>>{};
   }
 }

@@ -23,11 +23,13 @@ inline void check(cublasStatus_t status, const char* attempt) {
   throw device_error(cause, status);
 }
 
+constexpr cudaDataType_t blas_type_of(std::type_identity<half> /*type*/) { return CUDA_R_16F; }
+constexpr cudaDataType_t blas_type_of(std::type_identity<bfloat16> /*type*/) { return CUDA_R_16BF; }
+constexpr cudaDataType_t blas_type_of(std::type_identity<float> /*type*/) { return CUDA_R_32F; }
+constexpr cudaDataType_t blas_type_of(std::type_identity<double> /*type*/) { return CUDA_R_64F; }
+
 template <class T>
-inline constexpr cudaDataType_t blas_type = std::is_same_v<T, double>  ? CUDA_R_64F
-                                            : std::is_same_v<T, float> ? CUDA_R_32F
-                                            : std::is_same_v<T, half>  ? CUDA_R_16F
-                                                                       : CUDA_R_16BF;
+inline constexpr cudaDataType_t blas_type = blas_type_of(std::type_identity<T>{});
 
 /// Everything that the choice of an algorithm depends on.
 struct blas_problem {
