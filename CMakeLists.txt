@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(gpuarray VERSION 0.1.0 DESCRIPTION "NumPy-like GPU arrays for C++20" LANGUAGES CXX)
+project(gpuarray VERSION 0.2.0 DESCRIPTION "NumPy-like GPU arrays for C++20" LANGUAGES CXX)
 
 option(GPUARRAY_INSTALL "Install the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
 

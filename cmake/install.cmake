@@ -6,8 +6,9 @@ configure_package_config_file(cmake/package/gpuarray-config.cmake.in gpuarray-co
   INSTALL_DESTINATION "${package_dir}"
   PATH_VARS CMAKE_INSTALL_INCLUDEDIR
   NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO)
+# A release keeps what earlier ones offered, so it also serves those who ask for them.
 write_basic_package_version_file(gpuarray-config-version.cmake
-  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+  COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)

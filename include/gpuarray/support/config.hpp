@@ -1,5 +1,8 @@
 #pragma once
 
+// 10000 * major + 100 * minor + patch.
+#define GPUARRAY_VERSION 200
+
 // The CMake targets name the back end; without them the compiler decides.
 #if defined(GPUARRAY_BACKEND_CUDA) && defined(GPUARRAY_BACKEND_CPU)
 #error "gpuarray: link either gpuarray::cuda or gpuarray::cpu, not both"
