@@ -73,7 +73,7 @@ auto rearranged(E&& e, const Arrange& arrange) {
 }
 
 template <class U, class E>
-auto make_cast(const E& e);
+auto make_cast(E&& e);
 template <class E>
 auto read_item(const E& e);
 template <class E>
@@ -101,8 +101,12 @@ class operand_base : public operand_tag {
 
   /// Lazy. From floating to integer it saturates, and turns NaN into 0.
   template <element U>
-  [[nodiscard]] auto astype() const {
+  [[nodiscard]] auto astype() const& {
     return detail::make_cast<U>(self());
+  }
+  template <element U>
+  [[nodiscard]] auto astype() const&& {
+    return detail::make_cast<U>(static_cast<const Derived&&>(*this));
   }
 
   /// The one element. It waits for the device.

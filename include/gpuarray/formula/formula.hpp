@@ -9,53 +9,53 @@
 
 // A formula is what a kernel gets of an expression: a function of one value from each input.
 //
-//   inputs                      the types to load, from left to right
-//   pure                        whether it may run on padding, which a user's functor may not
-//   at<First>(values)           the result, if its inputs start at `values.get<First>()`
-//   visit_reductions<First>(f)  calls `f(reduction, input_number<its First>)`, innermost first
+//   inputs             the types to load, from left to right
+//   result             the type that it gives
+//   pure               whether it may run on padding, which a user's functor may not
+//   at<First>(values)  the result, if its inputs start at `values.get<First>()`
 //
-// If `values` has a `precomputed<First>(call)` for some call in the formula, that gives its result.
+// If `values` has a `precomputed<First>(call, values)` for some call, that gives the call's result.
 namespace GPUARRAY_NAMESPACE::detail {
 
 /// An input with no memory behind it: its value is the offset at which it would be read.
 struct position {};
 
-/// An input that only a reduction inside the formula reads.
 template <class T>
-struct skipped {};
+using value_of = std::conditional_t<std::is_same_v<T, position>, std::int64_t, T>;
 
-template <class T>
-struct loaded : std::type_identity<T> {};
-template <class T>
-struct loaded<skipped<T>> : std::type_identity<T> {};
-template <class T>
-using loaded_t = typename loaded<T>::type;
-
+/// Like std::integral_constant, whose conversion device code may not call.
 template <int I>
-using input_number = std::integral_constant<int, I>;
+struct input_number {
+  static constexpr int value = I;
+  GPUARRAY_FN constexpr operator int() const { return I; }
+};
 
 struct terminal {
   static constexpr bool pure = true;
-  static constexpr int reductions = 0;
-
-  template <int First, class Visit>
-  GPUARRAY_DEVICE void visit_reductions(const Visit& /*visit*/) {}
+  static constexpr int operations = 0;
 };
 
-template <class T>
+/// `PerRow` marks what follows from `keepdims` reductions alone. Where those are fused, it has one
+/// value for a whole row.
+template <class T, bool PerRow = false>
 struct input : terminal {
   using inputs = type_list<T>;
+  using result = compute_t<value_of<T>>;
 
   template <int First, class Values>
-  GPUARRAY_DEVICE auto at(const Values& values) const {
-    const auto value = values.template get<First>();
-    return convert<compute_t<std::remove_const_t<decltype(value)>>>(value);
+  GPUARRAY_DEVICE result at(const Values& values) const {
+    if constexpr (PerRow && requires { values.template of_row<First>(); }) {
+      return values.template of_row<First>();
+    } else {
+      return convert<result>(values.template get<First>());
+    }
   }
 };
 
 template <class T>
 struct constant : terminal {
   using inputs = type_list<>;
+  using result = T;
 
   T value;
 
@@ -71,24 +71,20 @@ struct indexed_call;
 template <class Function, std::size_t... I, class... Arguments>
 struct indexed_call<Function, std::index_sequence<I...>, Arguments...> {
   using inputs = concat_t<typename Arguments::inputs...>;
+  using result = typename Function::result;
   static constexpr bool pure = Function::pure && (Arguments::pure && ...);
-  static constexpr int reductions = (Arguments::reductions + ...);
+  static constexpr int operations = (1 + ... + Arguments::operations);
 
   Function function;
   tuple<Arguments...> arguments;
 
   template <int First, class Values>
-  GPUARRAY_DEVICE auto at(const Values& values) const {
-    if constexpr (requires { values.template precomputed<First>(*this); }) {
-      return values.template precomputed<First>(*this);
+  GPUARRAY_DEVICE result at(const Values& values) const {
+    if constexpr (requires { values.template precomputed<First>(*this, values); }) {
+      return values.template precomputed<First>(*this, values);
     } else {
       return function(detail::get<I>(arguments).template at<First + inputs_before<I>>(values)...);
     }
-  }
-
-  template <int First, class Visit>
-  GPUARRAY_DEVICE void visit_reductions(const Visit& visit) {
-    (detail::get<I>(arguments).template visit_reductions<First + inputs_before<I>>(visit), ...);
   }
 
   template <std::size_t Argument>
@@ -98,7 +94,7 @@ struct indexed_call<Function, std::index_sequence<I...>, Arguments...> {
 template <class Function, class... Arguments>
 using call = indexed_call<Function, std::index_sequence_for<Arguments...>, Arguments...>;
 
-/// Whether a formula is made of constants and reductions alone.
+/// Whether a formula is made of constants and `PerRow` inputs alone.
 template <class Formula>
 inline constexpr bool is_uniform = true;
 template <class T>
@@ -106,6 +102,26 @@ inline constexpr bool is_uniform<input<T>> = false;
 template <class Function, class Indices, class... Arguments>
 inline constexpr bool is_uniform<indexed_call<Function, Indices, Arguments...>> =
     (is_uniform<Arguments> && ...);
+
+/// What it takes to compute the outermost function of a formula.
+enum class work : std::uint8_t {
+  elementwise,
+  row_reduction,  ///< one with `keepdims`
+  reduction,
+  own_launch,  ///< the function has a `store` of its own, and reads its operands from memory
+};
+
+template <class Formula>
+inline constexpr work work_of = work::elementwise;
+template <class Function, class Indices, class... Arguments>
+  requires requires { Function::needs; }
+inline constexpr work work_of<indexed_call<Function, Indices, Arguments...>> = Function::needs;
+
+/// Whether row fusion computes a formula once for each row.
+template <class Formula>
+inline constexpr bool is_per_row =
+    work_of<Formula> == work::row_reduction ||
+    (work_of<Formula> == work::elementwise && Formula::pure && is_uniform<Formula>);
 
 enum class root : std::uint8_t { none, plain, reciprocal };
 
@@ -115,88 +131,53 @@ inline constexpr bool is_float_division = false;
 template <class Function>
 inline constexpr root root_in = root::none;
 
-/// The function at the root of an assignment: one value for each output.
-template <class... Outputs>
-struct to_outputs {
-  static constexpr bool pure = true;
-
-  template <class... Values>
-  GPUARRAY_DEVICE tuple<Outputs...> operator()(Values... values) const {
-    return {{convert<Outputs>(values)}...};
-  }
-};
-
-template <class... Ts>
-type_list<skipped<loaded_t<Ts>>...> skip_all(type_list<Ts...>);
-template <class... Ts>
-type_list<loaded_t<Ts>...> load_all(type_list<Ts...>);
-
-/// A reduction inside a kernel, which works on its own copy of the formula and fills in `value`.
+/// The function of a reduction. Called on a value, it reduces that one alone.
 ///
 /// A reducer has the types `state` and `result`, and the functions `start()`,
 /// `add(state, value, index)` for rising indices, `merge(state, state)` and `finish(state)`.
-template <class Reducer, class Operand>
-struct reduced {
-  using reducer_type = Reducer;
-  using operand_type = Operand;
-  using inputs = decltype(skip_all(typename Operand::inputs{}));
-  static constexpr bool pure = Reducer::pure && Operand::pure;
-  static constexpr int reductions = Operand::reductions + 1;
+template <class Reducer, bool KeepsDims>
+struct reducing {
+  using result = typename Reducer::result;
+  static constexpr bool pure = Reducer::pure;
+  static constexpr work needs = KeepsDims ? work::row_reduction : work::reduction;
 
   Reducer reducer;
-  Operand operand;
-  int number;    // equal for copies of one reduction
-  bool repeats;  // a copy comes earlier in the formula
-  typename Reducer::result value;
 
-  template <int First, class Values>
-  GPUARRAY_DEVICE auto at(const Values& /*values*/) const {
-    return value;
-  }
-
-  template <int First, class Visit>
-  GPUARRAY_DEVICE void visit_reductions(const Visit& visit) {
-    operand.template visit_reductions<First>(visit);
-    visit(*this, input_number<First>{});
+  template <class Value>
+  GPUARRAY_DEVICE result operator()(Value value) const {
+    return reducer.finish(reducer.add(reducer.start(), value, 0));
   }
 };
 
-/// Fills in every reduction of `formula` by `reduce(reduction, first_input)`, each just once.
-template <class Formula, class Reduce>
-GPUARRAY_DEVICE void compute_reductions(Formula& formula, const Reduce& reduce) {
-  formula.template visit_reductions<0>([&](auto& reduction, auto first) {
-    if (reduction.repeats) return;
-    reduction.value = reduction.reducer.finish(reduce(reduction, first));
-    formula.template visit_reductions<0>([&](auto& other, auto /*first*/) {
-      if constexpr (std::is_same_v<std::decay_t<decltype(other)>,
-                                   std::decay_t<decltype(reduction)>>) {
-        if (other.number == reduction.number) other.value = reduction.value;
-      }
-    });
-  });
-}
+/// The function at the root of an assignment: one value for each output.
+template <class... Outputs>
+struct to_outputs {
+  using result = tuple<Outputs...>;
+  static constexpr bool pure = true;
 
-/// A formula whose reductions each cover one element, which makes it elementwise.
-template <class Formula>
-struct over_lone_elements {
-  using inputs = decltype(load_all(typename Formula::inputs{}));
-  static constexpr bool pure = Formula::pure;
+  template <class... Values>
+  GPUARRAY_DEVICE result operator()(Values... values) const {
+    if constexpr ((element<Values> && ...)) {
+      return {{convert<Outputs>(values)}...};
+    } else {
+      return spread((tuple<>{} + ... + as_tuple(values)));
+    }
+  }
 
-  Formula formula;
+ private:
+  template <class Value>
+  GPUARRAY_DEVICE static auto as_tuple(Value value) {
+    if constexpr (element<Value>) {
+      return tuple<Value>{{value}};
+    } else {
+      return value;
+    }
+  }
 
-  template <int First, class Values>
-  GPUARRAY_DEVICE auto at(const Values& values) const {
-    static_assert(First == 0);
-    Formula filled = formula;
-    compute_reductions(filled, [&](const auto& inner, auto first) {
-      const auto value = inner.operand.template at<decltype(first)::value>(values);
-      return inner.reducer.add(inner.reducer.start(), value, 0);
-    });
-    return filled.template at<0>(values);
+  template <std::size_t... I, class... Values>
+  GPUARRAY_DEVICE static result spread(const fields<std::index_sequence<I...>, Values...>& values) {
+    return {{convert<Outputs>(detail::get<I>(values))}...};
   }
 };
-
-template <class Formula>
-over_lone_elements(Formula) -> over_lone_elements<Formula>;
 
 }  // namespace GPUARRAY_NAMESPACE::detail

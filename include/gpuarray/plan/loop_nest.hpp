@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include <gpuarray/shape/overlap.hpp>
@@ -39,6 +40,12 @@ struct loop_nest {
     return axis < rank() ? offset + index * operand.strides[axis] : 0;
   }
 };
+
+inline dims every_axis(int rank) {
+  dims axes;
+  for (int axis = 0; axis < rank; ++axis) axes.push_back(axis);
+  return axes;
+}
 
 inline dims row_major_order(int rank) {
   dims order;
@@ -84,6 +91,13 @@ inline loop_nest make_nest(const dims& shape, std::vector<strided_operand> opera
 inline loop_nest as_inner(loop_nest nest) {
   for (strided_operand& operand : nest.operands) operand.origin = 0;
   return nest;
+}
+
+/// The innermost loop of `nest`, for running inside the others, and those.
+inline std::pair<loop_nest, loop_nest> split_innermost(const loop_nest& nest) {
+  const dims order = every_axis(nest.rank());
+  return {as_inner(make_nest(nest.extents, nest.operands, order, {1U})),
+          make_nest(nest.extents, nest.operands, order, ~axis_set{1U})};
 }
 
 /// What a kernel keeps in 32 bits.

@@ -6,6 +6,15 @@
 // both back ends follow them. Times are microseconds on an H100, for the benchmark named.
 namespace GPUARRAY_NAMESPACE::detail::tuning {
 
+/// Not tuned. A formula with more inputs or operations is cut into steps, which takes those of its
+/// arguments that have the least of either.
+inline constexpr int formula_inputs = 12;
+inline constexpr int formula_operations = 48;
+inline constexpr int step_least_inputs = 3;
+inline constexpr int step_least_operations = 8;
+/// Clang folds no more than this many types.
+inline constexpr int most_steps = 256;
+
 /// Packs of outputs side by side in a block: sum_columns takes 349, against 356 with 256.
 inline constexpr int reduce_threads_across = 32;
 /// Up to here a thread takes several rows, not part of one: argmax_10 takes 268, against 350.
@@ -16,6 +25,7 @@ inline constexpr int reduce_blocks = 4096;
 inline constexpr int reduce_block_elements = 16384;
 /// Not tuned: the longest reduction that a thread runs by itself inside another.
 inline constexpr int nested_max_extent = 32;
+inline constexpr int nested_max_inputs = 32;
 
 /// A team holds rows of up to 512 x 32 elements. With 16 a thread, merging and index arithmetic
 /// take softmax in half from 416 to 463, and double spills; 64 leave too few warps.

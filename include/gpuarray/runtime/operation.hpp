@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <gpuarray/runtime/observers.hpp>
+#include <gpuarray/runtime/stale.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
 
@@ -36,6 +37,7 @@ class operation {
     if (by == engine::kernel) check_devices();
     for (const auto& [elements, writes] : uses_) {
       storage& memory = *elements->memory;
+      if (writes && settings().check_stale) watches().note_write(name, *elements);
       if (stream_.queue().recording) {
         this_thread().recorder->hold(elements->memory, writes);
         continue;

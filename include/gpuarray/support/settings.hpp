@@ -1,10 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 
 #include <gpuarray/support/config.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
+
+inline bool is_set_in_environment(const char* name) {
+  const char* const value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): read only once
+  return value != nullptr && *value != '\0' && *value != '0';
+}
 
 /// Switches for tests, to be set while no other thread uses the library.
 struct test_settings {
@@ -14,6 +20,8 @@ struct test_settings {
   std::int64_t piece_limit = std::int64_t{1} << 31;
   /// This many allocations succeed, and then one finds no memory. Negative means that none fails.
   std::int64_t allocations_before_failure = -1;
+  /// Refuse an expression whose arrays have been written since it was built.
+  bool check_stale = is_set_in_environment("GPUARRAY_CHECK_STALE");
 };
 
 GPUARRAY_SHARED inline test_settings& settings() {

@@ -6,7 +6,8 @@
 
 #include <gpuarray/types/half.hpp>
 
-// One entry for each element type. There is no default, so a new type is never taken for an old one.
+// One entry for each element type. There is no default, so a new type is never taken for an old
+// one.
 namespace GPUARRAY_NAMESPACE::detail {
 
 /// In the order in which assignment may convert.

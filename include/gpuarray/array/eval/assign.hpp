@@ -44,15 +44,30 @@ inline void check_target(const char* name, const region& target) {
   }
 }
 
+template <class T>
+term<constant<T>, direct_wiring<>> term_of(constant<T> value) {
+  return {make_node("fill", {}), value};
+}
+
+/// What a profile calls the storing of `e`.
+template <class E>
+const char* name_of([[maybe_unused]] const E& e) {
+  if constexpr (scalar<E> || in_memory<E>) {
+    return scalar<E> ? "fill" : "copy";
+  } else {
+    return term_of(e).at->name;
+  }
+}
+
 /// Broadcasts `e` into `target`, which holds `T`.
 template <class T, bool ToView, operand_or_scalar E>
 void assign(const char* name, const region& target, const E& e) {
   if constexpr (check_assignable<source_t<E>, T>()) {
-    const auto& node = as_argument<T>(name, e);
-    check_broadcasts_to(name, shape_of(node), target.shape);
+    auto&& value = term_of(as_argument<T>(name, e));
+    check_broadcasts_to(name, shape_of(value), target.shape);
     if constexpr (ToView) check_target(name, target);
-    evaluation temporaries;
-    store<T, ToView>(temporaries, target, node);
+    evaluation temporaries(*value.at);
+    store<T, ToView>(temporaries, target, value);
   }
 }
 
@@ -60,8 +75,38 @@ template <class Operation, class Target, class E>
 void update(const char* name, Target& target, const E& e) {
   if constexpr (check_writable<writable<Target>>()) {
     if constexpr (operand<E>) check_broadcasts_to(name, e.shape(), target.shape());
+    // The statement uses `e` just once, so it need not count as named.
     assign<value_t<Target>, is_view<std::remove_const_t<Target>>>(
-        name, region_of(target), detail::apply(Operation{}, target, e));
+        name, region_of(target), detail::apply(Operation{}, target, static_cast<const E&&>(e)));
+  }
+}
+
+/// The types that one right side of `tie` gives.
+template <class E, class Plain = std::remove_cvref_t<E>>
+struct sources_of : std::type_identity<type_list<source_t<E>>> {};
+template <class E, class Formula, class Wiring>
+struct sources_of<E, term<Formula, Wiring>> {
+  template <class Indices, class... Ts>
+  static type_list<Ts...> listed(fields<Indices, Ts...> results);
+  using type = decltype(listed(typename Formula::result{}));
+};
+
+/// An operand, a scalar, or a `map` with several results.
+template <class E>
+concept right_side = operand_or_scalar<E> || requires(const E& e) { term_of(e).at; };
+
+inline void check_tied(const region* outputs, std::size_t count) {
+  for (std::size_t k = 0; k < count; ++k) {
+    if (outputs[k].shape != outputs[0].shape) {
+      throw shape_error(message("tie: outputs of shapes ", outputs[0].shape, " and ",
+                                outputs[k].shape, " differ"));
+    }
+    check_target("tie", outputs[k]);
+    for (std::size_t earlier = 0; earlier < k; ++earlier) {
+      if (may_overlap(outputs[earlier], outputs[k])) {
+        throw value_error(message("tie: outputs ", earlier, " and ", k, " overlap"));
+      }
+    }
   }
 }
 
@@ -72,41 +117,54 @@ class tied {
   explicit tied(const handle<Outputs>&... outputs) : outputs_{region_of(outputs)...} {}
 
   /// Writes every output from one kernel. Every right side sees the old values.
-  template <operand_or_scalar... Es>
-  void assign(const Es&... es) const {
-    static_assert(sizeof...(Es) == sizeof...(Outputs),
+  template <right_side... Es>
+  void assign(Es&&... es) const {
+    using sources = concat_t<typename sources_of<Es>::type...>;
+    static_assert(sources::size == count,
                   "gpuarray: tie(...).assign needs one right side for each output");
-    if constexpr (sizeof...(Es) == sizeof...(Outputs)) {
-      if constexpr ((check_assignable<source_t<Es>, Outputs>() && ...)) {
-        store_nodes(as_argument<Outputs>("tie", es)...);
+    if constexpr (sources::size == count) {
+      if constexpr (accepts(sources{})) {
+        store_sides(std::index_sequence_for<Es...>{}, std::forward<Es>(es)...);
       }
     }
   }
 
  private:
-  template <class... Nodes>
-  void store_nodes(const Nodes&... nodes) const {
-    const dims& shape = outputs_[0].shape;
-    const region* targets[sizeof...(Outputs)];
-    for (std::size_t k = 0; k < sizeof...(Outputs); ++k) {
-      targets[k] = &outputs_[k];
-      if (outputs_[k].shape != shape) {
-        throw shape_error(
-            message("tie: outputs of shapes ", shape, " and ", outputs_[k].shape, " differ"));
-      }
-      check_target("tie", outputs_[k]);
-      for (std::size_t earlier = 0; earlier < k; ++earlier) {
-        if (may_overlap(outputs_[earlier], outputs_[k])) {
-          throw value_error(message("tie: outputs ", earlier, " and ", k, " overlap"));
-        }
-      }
-    }
-    (check_broadcasts_to("tie", shape_of(nodes), shape), ...);
-    evaluation temporaries;
-    store_all<ToView, Outputs...>(temporaries, targets, nodes...);
+  static constexpr std::size_t count = sizeof...(Outputs);
+
+  template <class... Sources>
+  static constexpr bool accepts(type_list<Sources...> /*sources*/) {
+    return (check_assignable<Sources, Outputs>() && ...);
   }
 
-  region outputs_[sizeof...(Outputs)];
+  /// The first output of right side `Side`.
+  template <std::size_t Side, class... Es, std::size_t... I>
+  static constexpr int first_output(std::index_sequence<I...> /*sides*/) {
+    return ((I < Side ? sources_of<Es>::type::size : 0) + ...);
+  }
+
+  template <std::size_t... I, class... Es>
+  void store_sides(std::index_sequence<I...> /*sides*/, Es&&... es) const {
+    using sides = std::index_sequence<I...>;
+    const dims& shape = outputs_[0].shape;
+    check_tied(outputs_, count);
+    const char* name = nullptr;
+    const auto check = [&]<class E>(const E& e) {
+      if constexpr (!scalar<E>) check_broadcasts_to("tie", shape_of(e), shape);
+      if (name == nullptr) name = detail::name_of(e);
+    };
+    (check(es), ...);
+    auto statement =
+        detail::combine(make_node(name, shape), to_outputs<Outputs...>{},
+                        as_argument<type_at<first_output<I, Es...>(sides{}), Outputs...>>(
+                            "tie", std::forward<Es>(es))...);
+    const region* targets[count];
+    for (std::size_t k = 0; k < count; ++k) targets[k] = &outputs_[k];
+    evaluation temporaries(*statement.at);
+    store_all<ToView, Outputs...>(temporaries, targets, statement);
+  }
+
+  region outputs_[count];
 };
 
 }  // namespace detail

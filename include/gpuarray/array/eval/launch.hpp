@@ -1,16 +1,20 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <optional>
+#include <utility>
 #include <vector>
 
-#include <gpuarray/array/eval/lowering.hpp>
+#include <gpuarray/array/eval/evaluation.hpp>
+#include <gpuarray/formula/formula.hpp>
 #include <gpuarray/plan/elementwise.hpp>
+#include <gpuarray/plan/reduction.hpp>
 #include <gpuarray/runtime/operation.hpp>
 #include <gpuarray/support/callback.hpp>
 
-// From a formula and its regions to elementwise kernels.
+// From a formula and its regions to kernels.
 namespace GPUARRAY_NAMESPACE::detail {
 
 /// The operands of one launch, in the order of its loop nests.
@@ -25,10 +29,14 @@ struct launch_operands {
     for (const region* input : inputs) uses.push_back(reading(*input));
   }
 
-  [[nodiscard]] std::vector<strided_operand> over(const dims& shape) const {
+  /// All of them, or the first `count`.
+  [[nodiscard]] std::vector<strided_operand> over(const dims& shape,
+                                                  std::size_t count = SIZE_MAX) const {
     std::vector<strided_operand> strided;
     strided.reserve(uses.size());
-    for (const use& each : uses) strided.push_back(strided_over(shape, *each.elements));
+    for (const use& each : uses) {
+      if (strided.size() < count) strided.push_back(strided_over(shape, *each.elements));
+    }
     return strided;
   }
 };
@@ -57,6 +65,37 @@ void launch_elementwise(const char* name, const Formula& formula, const launch_o
     backend::run_elementwise<Outputs...>(on, formula, piece);
   };
   launch_pieces(name, operands, MayTranspose, run);
+}
+
+/// Runs `plan` in pieces that kernels can index, with a second stage if it has several shares.
+template <class Output, class Formula, class Reducer>
+void launch_reduction(const char* name, const dims& shape, const Formula& formula,
+                      const Reducer& reducer, reduction_plan plan, launch_operands operands) {
+  constexpr std::int64_t state_bytes = sizeof(typename Reducer::state);
+  small_vector<loop_nest, 1> parts;
+  for_each_piece(plan.reduced, narrow::indices,
+                 [&](const loop_nest& part) { parts.push_back(part); });
+  plan.shares = choose_shares(plan, parts.front().size(), state_bytes);
+  const std::int64_t all_shares = plan.shares * static_cast<std::int64_t>(parts.size());
+  const region scratch =
+      allocate(layout::row_major(all_shares > 1 ? all_shares * plan.kept.size() : 0), state_bytes);
+  operands.uses.push_back(writing(scratch));
+
+  operation work(name, shape, operands.uses);
+  const loop_nest kept = std::move(plan.kept);
+  for_each_piece(kept, narrow::indices, [&](const loop_nest& outputs) {
+    plan.kept = outputs;
+    plan.partials = scratch.data();
+    plan.first_index = 0;
+    for (const loop_nest& part : parts) {
+      plan.reduced = part;
+      backend::run_reduction<Output>(work.launch(), formula, reducer, plan);
+      if (all_shares == 1) return;
+      plan.partials += plan.shares * outputs.size() * state_bytes;
+      plan.first_index += part.size();
+    }
+    backend::run_second_stage<Output>(work.launch(), reducer, outputs, scratch.data(), all_shares);
+  });
 }
 
 /// Copies bits, so that all types of one size share a kernel.

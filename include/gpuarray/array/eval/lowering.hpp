@@ -1,72 +1,133 @@
 #pragma once
 
-#include <atomic>
-#include <cstdint>
-#include <forward_list>
+#include <cstddef>
+#include <type_traits>
 #include <utility>
 
-#include <gpuarray/formula/formula.hpp>
-#include <gpuarray/runtime/memory/allocate.hpp>
+#include <gpuarray/array/eval/census.hpp>
+#include <gpuarray/array/expr/expression.hpp>
+#include <gpuarray/formula/let.hpp>
 
+// From a term to what a back end runs: a plain formula, a `let` or a program.
 namespace GPUARRAY_NAMESPACE::detail {
 
-/// Names a reduction or product, and all copies of it.
-using node_id = std::uint64_t;
-
-GPUARRAY_SHARED inline node_id new_node_id() {
-  static std::atomic<node_id> last{0};
-  return ++last;
+/// The values of a term that needs a launch of its own, computed when first asked for. Each such
+/// function has an overload of `store_whole`.
+template <class Term>
+const region& resolve(evaluation& temporaries, const Term& whole) {
+  using T = typename Term::formula_type::result;
+  return temporaries.resolve(*whole.at, sizeof(T), [&](const region& values) {
+    store_whole<T>(whole.formula.function, whole, values, temporaries);
+  });
 }
 
-/// The temporaries of one assignment.
-class evaluation {
+template <class Wiring, int Step, bool IsStored>
+inline constexpr step_resolver resolver_of = nullptr;
+
+template <class Wiring, int Step>
+const region& resolve_step(evaluation& temporaries, const edge& to) {
+  return detail::resolve(temporaries, step_term<Wiring, Step>(to));
+}
+
+template <class Wiring, int Step>
+inline constexpr step_resolver resolver_of<Wiring, Step, true> = resolve_step<Wiring, Step>;
+
+/// Step K of a survey as a binding, and the inputs that it adds to its `let`.
+template <class Survey, int K, class Body = typename Survey::template body_at<K>,
+          bool IsNested = Survey::facts.roles[K] == role::nested,
+          class Inputs = typename Body::inputs, class Numbers = typename Inputs::indices>
+struct bound_step {
+  using type = binding<constant<typename Body::result>>;
+  using inputs = type_list<>;
+};
+
+template <class Survey, int K, class Body, class... Ts, std::size_t... I>
+struct bound_step<Survey, K, Body, false, type_list<Ts...>, std::index_sequence<I...>> {
+  using type = binding<Body, Survey::facts.source(K, Survey::steps[K], I)...>;
+  using inputs = concat_t<std::conditional_t<Survey::facts.is_bound(Survey::steps[K].links[I]),
+                                             type_list<>, type_list<Ts>>...>;
+};
+
+template <class Term, inlined Inlined, class Survey = surveyed<Term, Inlined>,
+          class Steps = std::make_index_sequence<Survey::count>,
+          class Bindings = std::make_index_sequence<Survey::facts.bindings>>
+class lowering;
+
+template <class Term, inlined Inlined, class Survey, std::size_t... K, std::size_t... B>
+class lowering<Term, Inlined, Survey, std::index_sequence<K...>, std::index_sequence<B...>>
+    : public census {
+  static constexpr int root = Survey::count - 1;
+  static constexpr bool is_plain = sizeof...(B) == 1;
+
  public:
-  [[nodiscard]] const region* find(node_id id) const {
-    for (const temporary& known : temporaries_) {
-      if (known.id == id) return &known.values;
+  lowering(evaluation& temporaries, const Term& whole)
+      : census(temporaries, *whole.at, Survey::count, Survey::steps, Survey::facts.roles,
+               resolvers),
+        whole_(whole) {}
+
+  /// Whether the steps are one node each, as a `let` needs.
+  [[nodiscard]] bool has_one_of_each() const { return parts().size() == sizeof...(B); }
+
+  /// The term's own formula will do if it is all that the kernel computes.
+  [[nodiscard]] auto as_let() const {
+    if constexpr (is_plain) {
+      return whole_.formula;
+    } else {
+      return let<concat_t<typename bound_step<Survey, Survey::facts.bound[B]>::inputs...>,
+                 std::index_sequence<B...>,
+                 typename bound_step<Survey, Survey::facts.bound[B]>::type...>{
+          {{body<Survey::facts.bound[B]>()}...}};
     }
-    return nullptr;
   }
 
-  /// The values of a node that needs a launch of its own, computed when first asked for.
-  template <class Node>
-  const region& resolve(const Node& node) {
-    if (const region* known = find(node.id())) return *known;
-    using T = compute_t<typename Node::value_type>;
-    region values = allocate(node.name(), shape_of(node), sizeof(T));
-    node.template store<T>(values, *this);
-    temporaries_.push_front({node.id(), std::move(values)});
-    return temporaries_.front().values;
+  /// Calls `use(formula, inputs)` with the fastest form that the back end has for `Job` over `rank`
+  /// axes. A form that types rule out is not compiled.
+  template <job Job, class Use>
+  void run(int rank, const Use& use) const {
+    constexpr int let_rank = is_plain ? max_rank : backend::most_rank<Job, decltype(as_let())>;
+    constexpr bool may_differ = Term::wiring_type::merged && Survey::facts.repeats;
+    region_list inputs;
+    if constexpr (let_rank >= 0) {
+      if (rank <= let_rank && has_one_of_each()) {
+        list_mentions(inputs);
+        return use(as_let(), inputs);
+      }
+    }
+    if constexpr (let_rank < max_rank || may_differ) {
+      using parts = distinct_t<std::conditional_t<
+          Survey::facts.bound[B] == root, type_list<>,
+          type_list<typename Survey::template body_at<Survey::facts.bound[B]>>>...>;
+      use(as_program(parts{}, inputs), inputs);
+    }
   }
 
  private:
-  struct temporary {
-    node_id id;
-    region values;
-  };
+  static constexpr step_resolver resolvers[] = {resolver_of < typename Term::wiring_type, K,
+                                                Survey::facts.roles[K] == role::stored > ...};
 
-  std::forward_list<temporary> temporaries_;
-};
+  template <int Step>
+  [[nodiscard]] auto body() const {
+    using type = typename bound_step<Survey, Step>::type::body;
+    if constexpr (Step == root) {
+      return whole_.formula;
+    } else if constexpr (Survey::facts.roles[Step] == role::nested) {
+      return type{};
+    } else {
+      return *static_cast<const type*>(first_of(Step).reached_by->body.get());
+    }
+  }
 
-/// Which reductions stay inside a formula. Everything else that needs a launch is resolved first.
-enum class inlined : std::uint8_t { nothing, row_reductions, other_reductions };
+  template <class... Kinds>
+  auto as_program(type_list<Kinds...> /*parts*/, region_list& inputs) const {
+    static constexpr int kinds[] = {
+        K == root ? int{sizeof...(Kinds)}
+                  : index_of<typename Survey::template body_at<K>, Kinds...>()...};
+    program<Kinds..., typename Term::formula_type> made;
+    write(made, inputs, kinds, erased(whole_.formula), Inlined == inlined::row_reductions);
+    return made;
+  }
 
-using region_list = small_vector<const region*, 8>;
-
-/// What lowering a tree into a formula finds beside it.
-struct lowering {
-  struct reduction {
-    node_id id;
-    const dims* operand_shape;
-    const dims* shape;
-    axis_set axes;
-    std::size_t first_input;
-    std::size_t end_input;
-  };
-
-  evaluation& temporaries;
-  region_list inputs = {};
-  small_vector<reduction> reductions = {};
+  const Term& whole_;
 };
 
 }  // namespace GPUARRAY_NAMESPACE::detail

@@ -3,96 +3,122 @@
 #include <type_traits>
 #include <utility>
 
+#include <gpuarray/array/eval/lowering.hpp>
 #include <gpuarray/array/eval/targets.hpp>
-#include <gpuarray/array/expr/nodes.hpp>
+#include <gpuarray/array/expr/combine.hpp>
 #include <gpuarray/plan/fused_rows.hpp>
 #include <gpuarray/runtime/memory/transfer.hpp>
 
-// The way from nodes to launches. Shapes and types have been checked by now.
+// The way from terms to launches. Shapes and types have been checked by now. A statement is a term
+// whose outermost function is `to_outputs`.
 namespace GPUARRAY_NAMESPACE::detail {
 
-template <inlined Inlined, class... Outputs, class... Nodes>
-auto lower_assignment(lowering& into, const Nodes&... nodes) {
-  return call<to_outputs<Outputs...>, decltype(nodes.template lower<Inlined>(into))...>{
-      {}, {{nodes.template lower<Inlined>(into)}...}};
+/// `function` of a term, on the same node.
+template <class Function, class Formula, class Wiring>
+term<call<Function, Formula>, Wiring> wrapped(const Function& function,
+                                              const term<Formula, Wiring>& inner) {
+  return {inner.at, {function, {{inner.formula}}}};
 }
 
-/// Whether all the reductions found cover the same rows, and `shape` is theirs or their operands'.
-inline bool share_rows(const small_vector<lowering::reduction>& reductions, const dims& shape) {
-  const lowering::reduction& first = reductions.front();
-  bool shared = first.operand_shape->product() > 0 &&
-                (shape == *first.operand_shape || shape == *first.shape);
-  for (const lowering::reduction& other : reductions) {
-    shared = shared && *other.operand_shape == *first.operand_shape && *other.shape == *first.shape;
-  }
-  return shared;
-}
-
-/// Runs the `keepdims` reductions of `nodes` and all that surrounds them as one kernel, if it can.
-template <class... Outputs, class... Nodes>
-bool store_fused_rows(evaluation& temporaries, const region* const* targets,
-                      const Nodes&... nodes) {
-  lowering found{temporaries};
-  const auto formula = lower_assignment<inlined::row_reductions, Outputs...>(found, nodes...);
-  const dims& target_shape = targets[0]->shape;
-  if (!share_rows(found.reductions, target_shape)) return false;
-
-  const dims& shape = *found.reductions.front().operand_shape;
-  const safe_targets<Outputs...> written(targets, found.inputs, conflicts_elementwise);
-  const launch_operands operands = written.operands();
-  auto plan = plan_fused_rows(shape, operands.over(shape), found.reductions.front().axes);
-  if (!plan) return false;
-
-  if (plan->row.size() == 1) {
-    launch_elementwise<false, Outputs...>("fused rows", over_lone_elements{formula}, operands);
+template <class T, class Term>
+auto statement_of(Term value) {
+  if constexpr (work_of<typename Term::formula_type> == work::elementwise) {
+    return detail::wrapped(to_outputs<T>{}, value);
   } else {
-    const loop_nest rows = std::move(plan->rows);
-    plan->output_cols = target_shape == shape ? plan->row.size() : 1;
-    operation work("fused rows", shape, operands.uses);
-    const auto run = [&](const loop_nest& piece) {
-      plan->rows = piece;
-      backend::run_fused_rows<Outputs...>(work.launch(), formula, *plan);
-    };
-    for_each_piece(rows, narrow::indices_and_offsets, run, settings().piece_limit / 2);
+    auto made = make_node(value.at->name, value.at->shape);
+    return detail::combine(std::move(made), to_outputs<T>{}, std::move(value));
   }
-  written.commit();
+}
+
+/// One of the reductions found, if they all cover the same rows and `shape` is theirs or their
+/// operands'. Otherwise null.
+inline const node* shared_rows(const census& found, const dims& shape) {
+  const node* first = nullptr;
+  for (const census::part& each : found.parts()) {
+    if (found.needs(each) != work::row_reduction) continue;
+    if (first == nullptr) first = each.at;
+    if (each.at->operand_shape() != first->operand_shape() || each.at->shape != first->shape) {
+      return nullptr;
+    }
+  }
+  const bool suits = first != nullptr && first->operand_shape().product() > 0 &&
+                     (shape == first->operand_shape() || shape == first->shape);
+  return suits ? first : nullptr;
+}
+
+/// Runs `formula`, whose reductions are like `rows`, as one kernel if the rows suit one.
+template <class... Outputs, class Formula>
+bool launch_fused_rows(const node& rows, const Formula& formula, const launch_operands& operands) {
+  const dims& shape = rows.operand_shape();
+  auto plan = plan_fused_rows(shape, operands.over(shape), rows.axes);
+  if (!plan) return false;
+  if constexpr (!std::is_base_of_v<program_parts, Formula>) {
+    if (plan->row.size() == 1) {
+      launch_elementwise<false, Outputs...>("fused rows", formula, operands);
+      return true;
+    }
+  }
+  const loop_nest all = std::move(plan->rows);
+  plan->output_cols = operands.uses.front().elements->shape == shape ? plan->row.size() : 1;
+  operation work("fused rows", shape, operands.uses);
+  const auto run = [&](const loop_nest& piece) {
+    plan->rows = piece;
+    backend::run_fused_rows<Outputs...>(work.launch(), formula, *plan);
+  };
+  for_each_piece(all, narrow::indices_and_offsets, run, settings().piece_limit / 2);
   return true;
 }
 
-/// Writes each node into its target, from one kernel unless a node needs launches of its own.
-template <bool ToView, class... Outputs, class First, class... Rest>
-void store_elementwise(evaluation& temporaries, const region* const* targets, const First& first,
-                       const Rest&... rest) {
-  lowering found{temporaries};
-  const auto formula = lower_assignment<inlined::nothing, Outputs...>(found, first, rest...);
-  const safe_targets<Outputs...> written(targets, found.inputs, conflicts_elementwise);
-  constexpr bool has_view = (First::traits + ... + Rest::traits).has_view;
-  constexpr bool has_input = decltype(formula)::inputs::size > 0;
-  launch_elementwise<(has_view || ToView) && has_input, Outputs...>(first.name(), formula,
-                                                                    written.operands());
-  written.commit();
+/// Runs the `keepdims` reductions of a statement and all around them as one kernel, if it can.
+template <class... Outputs, class Term>
+bool store_fused_rows(evaluation& temporaries, const region* const* targets,
+                      const Term& statement) {
+  lowering<Term, inlined::row_reductions> found(temporaries, statement);
+  const node* const rows = shared_rows(found, targets[0]->shape);
+  bool fused = false;
+  if (rows == nullptr) return fused;
+  found.template run<job::rows>(0, [&](const auto& formula, const region_list& inputs) {
+    const safe_targets<Outputs...> written(targets, inputs, conflicts_elementwise);
+    fused = launch_fused_rows<Outputs...>(*rows, formula, written.operands());
+    if (fused) written.commit();
+  });
+  return fused;
 }
 
-template <bool ToView, class... Outputs, class... Nodes>
-void store_all(evaluation& temporaries, const region* const* targets, const Nodes&... nodes) {
+/// Runs a statement as one kernel, after the parts that need launches of their own.
+template <bool ToView, class... Outputs, class Term>
+void store_elementwise(evaluation& temporaries, const char* name, const region* const* targets,
+                       const Term& statement) {
+  const auto launch = [&](const auto& formula, const region_list& inputs) {
+    constexpr bool may_transpose = (facts_of<Term>.has_view || ToView) && facts_of<Term>.inputs > 0;
+    const safe_targets<Outputs...> written(targets, inputs, conflicts_elementwise);
+    launch_elementwise<may_transpose, Outputs...>(name, formula, written.operands());
+    written.commit();
+  };
+  lowering<Term, inlined::nothing>(temporaries, statement)
+      .template run<job::elementwise>(targets[0]->rank(), launch);
+}
+
+template <bool ToView, class... Outputs, class Term>
+void store_all(evaluation& temporaries, const region* const* targets, const Term& statement) {
   if (targets[0]->size() == 0) return;
-  if constexpr ((Nodes::traits + ...).row_reductions > 0) {
-    if (store_fused_rows<Outputs...>(temporaries, targets, nodes...)) return;
+  if constexpr (facts_of<Term>.row_reductions > 0) {
+    if (store_fused_rows<Outputs...>(temporaries, targets, statement)) return;
   }
-  store_elementwise<ToView, Outputs...>(temporaries, targets, nodes...);
+  store_elementwise<ToView, Outputs...>(temporaries, statement.at->name, targets, statement);
 }
 
-/// A way to store the root of an assignment without the elementwise kernel. A specialization has
-/// `template <class T> static bool store(target, node, temporaries)`, which may decline.
-template <class Node>
+/// A way to store a term without the elementwise kernel. A specialization has
+/// `template <class T> static bool store(target, term, temporaries)`, which may decline.
+template <class Term>
 struct store_rule {};
 
 /// Plain copies between kinds of memory, or between devices, go to the copy engines.
-template <element From, bool IsView>
-struct store_rule<leaf<From, IsView>> {
-  template <class T>
-  static bool store(const region& target, const leaf<From, IsView>& node, evaluation& /*unused*/) {
-    const region& source = node.elements;
+template <element From, int Link>
+struct store_rule<term<input<From>, direct_wiring<Link>>> {
+  template <class T, class Term>
+  static bool store(const region& target, const Term& copied, evaluation& /*unused*/) {
+    const region& source = copied.at->edges[0].elements;
     const bool suits = std::is_same_v<T, From> && target.size() == source.size() &&
                        (target.memory->kind != source.memory->kind ||
                         target.memory->device != source.memory->device) &&
@@ -103,24 +129,25 @@ struct store_rule<leaf<From, IsView>> {
   }
 };
 
-/// Writes `node`, broadcast, into `target`, which holds `T`.
-template <class T, bool ToView, class Node>
-void store(evaluation& temporaries, const region& target, const Node& node) {
+/// Writes `value`, broadcast, into `target`, which holds `T`.
+template <class T, bool ToView, class Term>
+void store(evaluation& temporaries, const region& target, const Term& value) {
   if (target.size() == 0) return;
   const region* const targets = &target;
-  if constexpr (requires { node.id(); }) {
-    if constexpr (Node::traits.row_reductions > 1) {
-      if (store_fused_rows<T>(temporaries, &targets, node)) return;
+  if constexpr (work_of<typename Term::formula_type> == work::elementwise) {
+    if constexpr (requires { store_rule<Term>::template store<T>(target, value, temporaries); }) {
+      if (store_rule<Term>::template store<T>(target, value, temporaries)) return;
     }
-    if (target.shape == shape_of(node) && temporaries.find(node.id()) == nullptr) {
-      return node.template store<T>(target, temporaries);
-    }
-    store_elementwise<false, T>(temporaries, &targets, node);
+    store_all<ToView, T>(temporaries, &targets, statement_of<T>(value));
   } else {
-    if constexpr (requires { store_rule<Node>::template store<T>(target, node, temporaries); }) {
-      if (store_rule<Node>::template store<T>(target, node, temporaries)) return;
+    using statement = decltype(statement_of<T>(value));
+    if constexpr (facts_of<statement, inlined::row_reductions>.row_reductions > 1) {
+      if (store_fused_rows<T>(temporaries, &targets, statement_of<T>(value))) return;
     }
-    store_all<ToView, T>(temporaries, &targets, node);
+    if (target.shape == value.at->shape && !temporaries.has(*value.at)) {
+      return store_whole<T>(value.formula.function, value, target, temporaries);
+    }
+    store_elementwise<false, T>(temporaries, value.at->name, &targets, statement_of<T>(value));
   }
 }
 

@@ -3,7 +3,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <gpuarray/array/expr/nodes.hpp>
+#include <gpuarray/array/expr/combine.hpp>
 #include <gpuarray/types/promotion.hpp>
 
 // Builds elementwise nodes. An operation is a functor with a `name`, whose `signature` says, for
@@ -17,26 +17,28 @@ template <class T, class Ignored>
 using always = T;
 
 /// Every argument takes the type `Rule` makes of their common type. So does the result, by default.
-template <template <class> class Rule, template <class> class Result = Rule>
+/// A `cheap` operation takes an instruction or two.
+template <bool Cheap, template <class> class Rule, template <class> class Result = Rule>
 struct uniform {
   static constexpr bool pure = true;
+  static constexpr bool cheap = Cheap;
 
   template <class... Ts>
   using signature = types<Result<promoted_t<Ts...>>, always<Rule<promoted_t<Ts...>>, Ts>...>;
 };
 
-/// An operation with its conversions: the function of a `mapped` node.
+/// An operation with its conversions: the function of a call.
 template <class Operation, class Result, class... Arguments>
 struct typed {
-  using value_type = Result;
-  static constexpr const char* name = Operation::name;
+  using result = compute_t<Result>;
   static constexpr bool pure = Operation::pure;
+  static constexpr bool cheap = is_cheap<Operation>;
 
   Operation operation;
 
   template <class... Values>
-  GPUARRAY_DEVICE compute_t<Result> operator()(Values... values) const {
-    return convert<compute_t<Result>>(operation(convert<compute_t<Arguments>>(values)...));
+  GPUARRAY_DEVICE result operator()(Values... values) const {
+    return convert<result>(operation(convert<compute_t<Arguments>>(values)...));
   }
 };
 
@@ -45,18 +47,19 @@ struct argument_type : std::type_identity<value_t<E>> {};
 template <scalar E>
 struct argument_type<E> : std::type_identity<weak<std::remove_cvref_t<E>>> {};
 
+/// A scalar as a constant of `T`, and anything else as it is.
 template <class T, class E>
 decltype(auto) as_argument(const char* name, E&& e) {
   if constexpr (scalar<E>) {
-    return scalar_node<T>{convert_scalar<T>(name, e)};
+    return constant<compute_t<T>>{{}, convert<compute_t<T>>(convert_scalar<T>(name, e))};
   } else {
-    return as_node(std::forward<E>(e));
+    return std::forward<E>(e);
   }
 }
 
-template <class Result, class... Arguments, class Operation, class... Es>
-auto apply_as(types<Result, Arguments...> /*signature*/, const Operation& operation, Es&&... es) {
-  constexpr const char* name = Operation::name;
+/// A node with the shape that operands broadcast to.
+template <class... Es>
+std::shared_ptr<node> node_over(const char* name, const Es&... es) {
   dims shape;
   const auto include = [&](const auto& e) {
     if constexpr (!scalar<decltype(e)>) {
@@ -64,15 +67,21 @@ auto apply_as(types<Result, Arguments...> /*signature*/, const Operation& operat
     }
   };
   (include(es), ...);
-  return mapped<typed<Operation, Result, Arguments...>,
-                std::remove_cvref_t<decltype(as_argument<Arguments>(name, es))>...>(
-      shape, {operation}, as_argument<Arguments>(name, std::forward<Es>(es))...);
+  return make_node(name, shape);
+}
+
+template <element Result, class... Arguments, class Operation, class... Es>
+auto apply_as(types<Result, Arguments...> /*signature*/, const Operation& operation, Es&&... es) {
+  auto made = detail::node_over(Operation::name, es...);
+  return detail::as_expression<Result>(
+      detail::combine(std::move(made), typed<Operation, Result, Arguments...>{operation},
+                      as_argument<Arguments>(Operation::name, std::forward<Es>(es))...));
 }
 
 template <class Operation, class... Es>
 auto apply(const Operation& operation, Es&&... es) {
   using signature = typename Operation::template signature<typename argument_type<Es>::type...>;
-  return detail::apply_as(signature{}, operation, std::forward<Es>(es)...);
+  return apply_as(signature{}, operation, std::forward<Es>(es)...);
 }
 
 /// Operands and scalars, with at least one operand among them.
@@ -83,6 +92,7 @@ template <class To>
 struct cast {
   static constexpr const char* name = "astype";
   static constexpr bool pure = true;
+  static constexpr bool cheap = true;
 
   template <class From>
   using signature = types<To, From>;
@@ -94,15 +104,15 @@ struct cast {
 };
 
 template <class U, class E>
-auto make_cast(const E& e) {
-  return detail::apply(cast<U>{}, e);
+auto make_cast(E&& e) {
+  return detail::apply(cast<U>{}, std::forward<E>(e));
 }
 
-/// `e` as a node of `U`. Unlike `astype`, it does not round what already has that type.
+/// `e` as an operand of `U`. Unlike `astype`, it does not round what already has that type.
 template <class U, class E>
-auto as_type(const E& e) {
+decltype(auto) as_type(const E& e) {
   if constexpr (std::is_same_v<value_t<E>, U>) {
-    return as_node(e);
+    return e;
   } else {
     return make_cast<U>(e);
   }

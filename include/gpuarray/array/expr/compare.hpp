@@ -8,7 +8,7 @@
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
 
-struct close_to : uniform<rules::quotient, rules::boolean> {
+struct close_to : uniform<false, rules::quotient, rules::boolean> {
   static constexpr const char* name = "allclose";
 
   double relative;

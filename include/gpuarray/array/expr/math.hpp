@@ -14,7 +14,7 @@ namespace GPUARRAY_NAMESPACE {
 // clang-format off
 GPUARRAY_UNARY(abs, promoting, arithmetic::absolute(x))
 GPUARRAY_UNARY(sign, signed_or_unsigned, arithmetic::sign(x))
-GPUARRAY_UNARY(square, numeric, wrapping(x) * wrapping(x))
+GPUARRAY_UNARY(square, squaring, wrapping(x) * wrapping(x))
 GPUARRAY_BINARY(pow, numeric, arithmetic::power(x, y))
 GPUARRAY_BINARY(floor_divide, numeric, arithmetic::divide_down(x, y).quotient)
 

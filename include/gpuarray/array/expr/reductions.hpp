@@ -43,10 +43,9 @@ concept keepdims_option = std::same_as<T, keepdims_t>;
 template <class T>
 concept variance_option = keepdims_option<T> || std::same_as<T, ddof>;
 
-inline dims every_axis(int rank) {
-  dims axes;
-  for (int axis = 0; axis < rank; ++axis) axes.push_back(axis);
-  return axes;
+inline dims reduced_shape(const dims& shape, axis_set axes, bool keeps_dims) {
+  const dims kept = select(shape, ~axes);
+  return keeps_dims ? interleave(kept, axes, shape.size(), 1) : kept;
 }
 
 /// A call to a reduction, with its axes checked.
@@ -67,8 +66,10 @@ struct request {
 
   template <class Element, class E, class Reducer>
   auto build(const E& e, const Reducer& reducer) const {
-    return reduction<Element, Reducer, node_t<const E&>, KeepsDims>(name, as_node(e), axes,
-                                                                    reducer);
+    auto made = make_node(name, reduced_shape(shape, axes, KeepsDims));
+    made->axes = axes;
+    return detail::as_expression<Element>(
+        detail::combine(std::move(made), reducing<Reducer, KeepsDims>{reducer}, e));
   }
 };
 

@@ -38,19 +38,21 @@ using integral = typename checked_integral<T>::type;
 template <class T>
 using shiftable = at_least_int8<integral<T>>;
 
-using promoting = uniform<std::type_identity_t>;
-using numeric = uniform<at_least_int8>;
-using signed_or_unsigned = uniform<not_bool>;
-using floating = uniform<floating_t>;
-using dividing = uniform<quotient>;
-using bitwise = uniform<integral>;
-using shifting = uniform<shiftable>;
-using classifying = uniform<floating_t, boolean>;
-using logical = uniform<boolean>;
+using promoting = uniform<true, std::type_identity_t>;
+using numeric = uniform<false, at_least_int8>;
+using squaring = uniform<true, at_least_int8>;
+using signed_or_unsigned = uniform<true, not_bool>;
+using floating = uniform<false, floating_t>;
+using dividing = uniform<false, quotient>;
+using bitwise = uniform<true, integral>;
+using shifting = uniform<true, shiftable>;
+using classifying = uniform<true, floating_t, boolean>;
+using logical = uniform<true, boolean>;
 
 /// Integers are compared as they are, so that no value is changed or refused.
 struct comparing {
   static constexpr bool pure = true;
+  static constexpr bool cheap = true;
 
   template <class A, class B>
   using signature = std::conditional_t<is_floating<strong_t<A>> || is_floating<strong_t<B>>,
@@ -60,6 +62,7 @@ struct comparing {
 
 struct selecting {
   static constexpr bool pure = true;
+  static constexpr bool cheap = true;
 
   template <class Condition, class A, class B>
   using signature = types<promoted_t<A, B>, bool, promoted_t<A, B>, promoted_t<A, B>>;

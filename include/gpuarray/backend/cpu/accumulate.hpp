@@ -121,4 +121,21 @@ typename Reducer::state merge_pairwise(const Reducer& reducer, std::int64_t begi
 template <class Value>
 using tile_values = callback<const Value*(const tile&)>;
 
+/// Reduces each row of a band, which is several short rows in one tile or one long row in several.
+template <class Reducer, class Value>
+void reduce_band(const Reducer& reducer, const tiling& tiles, std::int64_t band,
+                 tile_values<Value> values_of, typename Reducer::result* results) {
+  if (tiles.across() == 1) {
+    const tile part = tiles.at(band);
+    typename Reducer::state totals[tuning::cpu_tile_elements];
+    reduce_rows(reducer, values_of(part), part, 0, totals);
+    for (int row = 0; row < part.rows; ++row) results[row] = reducer.finish(totals[row]);
+  } else {
+    *results = reducer.finish(merge_pairwise(reducer, 0, tiles.across(), [&](std::int64_t i) {
+      const tile part = tiles.at(band * tiles.across() + i);
+      return reduce_values(reducer, values_of(part), part.cols, part.col);
+    }));
+  }
+}
+
 }  // namespace GPUARRAY_NAMESPACE::detail::backend

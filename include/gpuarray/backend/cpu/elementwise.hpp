@@ -2,20 +2,47 @@
 
 #include <cstdint>
 
-#include <gpuarray/backend/cpu/evaluate.hpp>
 #include <gpuarray/backend/cpu/parallel.hpp>
+#include <gpuarray/backend/cpu/program.hpp>
 #include <gpuarray/backend/cpu/stream.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
+/// Whether most operands are slices, whose rows a tile of several would have to copy together.
+inline bool has_separate_rows(const loop_nest& nest) {
+  if (nest.rank() < 2 || nest.extents[0] < tuning::cpu_own_tile_cols) return false;
+  std::size_t sliced = 0;
+  for (const strided_operand& each : nest.operands) {
+    if (magnitude(each.strides[0]) > 1) return false;
+    sliced += each.strides[1] != 0 && each.strides[1] != nest.extents[0] ? 1 : 0;
+  }
+  return 2 * sliced > nest.operands.size();
+}
+
 template <class... Outputs, class Formula>
-void run_elementwise(const queue& on, const Formula& root, const loop_nest& nest,
+void write_tiles(const Formula& formula, const tiling& tiles, std::int64_t begin,
+                 std::int64_t end) {
+  reader_for<Formula> reader;
+  for (std::int64_t i = begin; i < end; ++i) {
+    const tile part = tiles.at(i);
+    write_tile<false, Outputs...>(formula, part, reader.read(part, sizeof...(Outputs)));
+  }
+}
+
+template <class... Outputs, class... Kinds>
+void write_tiles(const program<Kinds...>& parts, const tiling& tiles, std::int64_t begin,
+                 std::int64_t end) {
+  tile_machine machine(parts, codes_of<false, Outputs...>(parts), tiles.nest());
+  for (std::int64_t i = begin; i < end; ++i) machine.run(tiles.at(i));
+}
+
+template <class... Outputs, class Formula>
+void run_elementwise(const queue& on, const Formula& formula, const loop_nest& nest,
                      std::int64_t tile_cols = tuning::cpu_tile_elements) {
-  submit(on, [formula = unrounded(root), nest, tile_cols] {
-    const tiling tiles(nest, tile_cols);
+  submit(on, [formula, nest, tile_cols] {
+    const tiling tiles(nest, tile_cols, !has_separate_rows(nest));
     parallel_for(tiles.count(), nest.size(), [&](std::int64_t begin, std::int64_t end) {
-      writer_for<decltype(formula), Outputs...> writer;
-      for (std::int64_t i = begin; i < end; ++i) writer.write(formula, tiles.at(i));
+      write_tiles<Outputs...>(formula, tiles, begin, end);
     });
   });
 }

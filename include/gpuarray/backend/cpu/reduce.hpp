@@ -6,8 +6,8 @@
 #include <vector>
 
 #include <gpuarray/backend/cpu/accumulate.hpp>
-#include <gpuarray/backend/cpu/evaluate.hpp>
 #include <gpuarray/backend/cpu/parallel.hpp>
+#include <gpuarray/backend/cpu/program.hpp>
 #include <gpuarray/backend/cpu/stream.hpp>
 #include <gpuarray/plan/reduction.hpp>
 
@@ -143,34 +143,46 @@ class reduction_tasks {
   std::int64_t per_share_;
 };
 
-/// Calls `use(values_of)` for a formula that has a short reduction along `nested` inside.
+/// Calls `use(values_of)`, where that gives the values of a formula over a tile.
 template <class Formula, class Use>
-void with_nested_values(const Formula& formula, const loop_nest& nested, const Use& use) {
-  Formula(formula).template visit_reductions<0>([&]<class Inner>(const Inner& inner, int first) {
-    using inner_reader = reader_for<typename Inner::operand_type>;
-    // With a reader for each step, what is broadcast over the outer reduction stays buffered.
-    std::vector<inner_reader> inner_readers(nested.size());
-    reader_for<Formula> reader;
-    result_of<Formula> buffer[tuning::cpu_tile_elements];
-    use([&](tile part) {
-      const int size = part.size();
-      const auto inputs = reader.read(part, 1);
-      lanes<typename Inner::reducer_type> running(inner.reducer, size);
-      for (int step = 0; step < nested.size(); ++step) {
-        part.nested = {&nested, step};
-        running.add(step, [operand = inner.operand,
-                           values = inner_readers[step].read(part, 1 + first)](int i) {
-          return operand.template at<0>(typename inner_reader::element{values, i});
-        });
-      }
-      for_each_lane(size, [&](int i) __attribute__((always_inline)) {
-        Formula filled = formula;
-        filled.template visit_reductions<0>(
-            [&](Inner& own, int /*first*/) { own.value = own.reducer.finish(running.total(i)); });
-        buffer[i] = filled.template at<0>(typename reader_for<Formula>::element{inputs, i});
+void with_values(const Formula& formula, const reduction_plan& /*plan*/, const Use& use) {
+  reader_for<Formula> reader;
+  tile_evaluator<Formula> evaluator;
+  use([&](const tile& part) { return evaluator.values(formula, part, reader.read(part, 1)); });
+}
+
+template <class... Kinds, class Use>
+void with_values(const program<Kinds...>& parts, const reduction_plan& plan, const Use& use) {
+  using result = typename program<Kinds...>::result;
+  tile_machine machine(parts, codes_of<false>(parts), plan.kept);
+  use([&](const tile& part) { return static_cast<const result*>(machine.run(part)); });
+}
+
+template <class Outer, int Slot, class Reducer, class Inner, class Use>
+void with_values(const nested_reduction<Outer, Slot, Reducer, Inner>& formula,
+                 const reduction_plan& plan, const Use& use) {
+  // With a reader for each step, what is broadcast over the outer reduction stays buffered.
+  std::vector<reader_for<Inner>> inner_readers(plan.nested.size());
+  reader_for<Outer> reader;
+  typename Outer::result buffer[tuning::cpu_tile_elements];
+  use([&](tile part) {
+    const int size = part.size();
+    const auto inputs = reader.read(part, 1);
+    lanes<Reducer> running(formula.reducer, size);
+    for (int step = 0; step < plan.nested.size(); ++step) {
+      part.nested = {&plan.nested, step};
+      running.add(step, [inner = formula.inner,
+                         values = inner_readers[step].read(part, 1 + Outer::inputs::size)](int i) {
+        return inner.template at<0>(typename reader_for<Inner>::template element<>{values, i});
       });
-      return &buffer[0];
+    }
+    for_each_lane(size, [&](int i) __attribute__((always_inline)) {
+      auto filled = formula;
+      filled.finish_inner(running.total(i));
+      buffer[i] =
+          filled.outer.template at<0>(typename reader_for<Outer>::template element<>{inputs, i});
     });
+    return &buffer[0];
   });
 }
 
@@ -178,18 +190,12 @@ template <class Output, class Formula, class Reducer>
 void run_reduction(const queue& on, const Formula& formula, const Reducer& reducer,
                    const reduction_plan& plan) {
   submit(on, [=] {
-    using value_type = result_of<Formula>;
+    using value_type = typename Formula::result;
     const reduction_tasks<Output, Reducer, value_type> tasks(plan, reducer);
     const std::int64_t elements = plan.kept.size() * plan.reduced.size();
     parallel_for(tasks.count(), elements, [&](std::int64_t begin, std::int64_t end) {
-      if constexpr (has_reductions<Formula>) {
-        with_nested_values(formula, plan.nested, [&](tile_values<value_type> values_of) {
-          tasks.run(begin, end, values_of);
-        });
-      } else {
-        tile_evaluator<Formula> evaluator;
-        tasks.run(begin, end, [&](const tile& part) { return evaluator.values(formula, part, 1); });
-      }
+      with_values(formula, plan,
+                  [&](tile_values<value_type> values_of) { tasks.run(begin, end, values_of); });
     });
   });
 }

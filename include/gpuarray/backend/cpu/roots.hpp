@@ -33,50 +33,53 @@ void replace_by_roots(T* values, int count) {
   for (; done < count; ++done) values[done] = square_root(values[done]);
 }
 
-/// The compiler lifts a uniform root out of the loop by itself.
-template <class Formula>
+/// The compiler lifts a root that a row shares out of the loop by itself.
+template <class Formula, bool ByRow>
 inline constexpr bool is_varying_root = false;
-template <class Function, class Indices, class Argument>
-inline constexpr bool is_varying_root<indexed_call<Function, Indices, Argument>> =
-    root_in<Function> != root::none && !is_uniform<Argument>;
+template <class Function, class Indices, class Argument, bool ByRow>
+inline constexpr bool is_varying_root<indexed_call<Function, Indices, Argument>, ByRow> =
+    root_in<Function> != root::none && !(ByRow && is_uniform<Argument>);
 
-template <class Formula>
+template <class Formula, bool ByRow>
 inline constexpr bool has_varying_root = false;
-template <class Function, class Indices, class... Arguments>
-inline constexpr bool has_varying_root<indexed_call<Function, Indices, Arguments...>> =
-    (is_varying_root<indexed_call<Function, Indices, Arguments...>> || ... ||
-     has_varying_root<Arguments>);
+template <class Function, class Indices, class... Arguments, bool ByRow>
+inline constexpr bool has_varying_root<indexed_call<Function, Indices, Arguments...>, ByRow> =
+    (is_varying_root<indexed_call<Function, Indices, Arguments...>, ByRow> || ... ||
+     has_varying_root<Arguments, ByRow>);
 
 /// The roots of a formula for a run of elements, each kept under the number of its first input.
 /// Two roots share that only if one is inside the other, which then replaces it.
-template <class Formula>
+template <class Formula, bool ByRow>
 class root_run {
  public:
-  using reader = reader_for<Formula>;
+  using plain_element = typename reader_for<Formula>::template element<ByRow>;
 
-  root_run(const Formula& formula, const typename reader::pointers& inputs, int first, int count)
-      : inputs_(inputs), first_(first), count_(count) {
+  GPUARRAY_DEVICE root_run(const Formula& formula, const plain_element& first, int count)
+      : first_(first), count_(count) {
     take<0>(formula);
   }
 
   /// Element i of the run, as the values of the formula.
-  struct element : reader::element {
+  struct element : plain_element {
     root_run& run;
 
     template <int First, class Call>
-      requires is_varying_root<Call>
-    [[nodiscard]] GPUARRAY_DEVICE auto precomputed(const Call& call) const {
+      requires is_varying_root<Call, ByRow>
+    [[nodiscard]] GPUARRAY_DEVICE auto precomputed(const Call& call,
+                                                   const element& /*values*/) const {
       using function = decltype(call.function);
-      const auto value = run.template roots_of<First, function>()[this->i - run.first_];
+      const auto value = run.template roots_of<First, function>()[this->i - run.first_.i];
       return root_in<function> == root::reciprocal ? 1 / value : value;
     }
   };
 
-  GPUARRAY_DEVICE element operator[](int i) { return {{inputs_, first_ + i}, *this}; }
+  GPUARRAY_DEVICE element operator[](int i) {
+    return {{first_.inputs, first_.i + i, first_.shared}, *this};
+  }
 
  private:
   template <class Function>
-  using root_t = compute_t<typename Function::value_type>;
+  using root_t = typename Function::result;
 
   template <int First, class Function>
   GPUARRAY_DEVICE root_t<Function>* roots_of() {
@@ -95,7 +98,7 @@ class root_run {
       const indexed_call<Function, std::index_sequence<I...>, Arguments...>& call) {
     using call_type = std::remove_cvref_t<decltype(call)>;
     (take<First + call_type::template inputs_before<I>>(detail::get<I>(call.arguments)), ...);
-    if constexpr (is_varying_root<call_type>) {
+    if constexpr (is_varying_root<call_type, ByRow>) {
       auto* const roots = roots_of<First, Function>();
       const auto argument = detail::get<0>(call.arguments);
       const int count = count_;
@@ -107,8 +110,7 @@ class root_run {
     }
   }
 
-  const typename reader::pointers& inputs_;
-  int first_;
+  plain_element first_;
   int count_;
   alignas(64) float floats_[Formula::inputs::size][tuning::cpu_root_run];
   alignas(64) double doubles_[Formula::inputs::size][tuning::cpu_root_run];

@@ -101,14 +101,6 @@ class source<position> {
   std::int64_t buffer_[tuning::cpu_tile_elements];
 };
 
-template <class T>
-class source<skipped<T>> {
- public:
-  using value_type = void;
-
-  static const void* read(const tile& /*part*/, int /*k*/) { return nullptr; }
-};
-
 inline bool is_also_read(const loop_nest& nest, int output) {
   int uses = 0;
   for (const strided_operand& operand : nest.operands) {
@@ -167,16 +159,41 @@ class tile_reader<type_list<Inputs...>, std::index_sequence<K...>> {
  public:
   using pointers = tuple<const typename source<Inputs>::value_type*...>;
 
+  using values = tuple<typename source<Inputs>::value_type...>;
+
   /// Element i of each input, as the values of a formula.
+  template <bool ByRow = false>
   struct element {
     const pointers& inputs;
     int i;
+    const values* shared = nullptr;
 
     template <int Input>
     [[nodiscard]] GPUARRAY_DEVICE auto get() const {
       return detail::get<Input>(inputs)[i];
     }
+
+    template <int Input>
+      requires ByRow
+    [[nodiscard]] GPUARRAY_DEVICE auto of_row() const {
+      return detail::get<Input>(*shared);
+    }
   };
+
+  /// Copies of what a row's elements share, so that the compiler sees that no store changes them.
+  template <bool ByRow>
+  GPUARRAY_DEVICE static values shared_by([[maybe_unused]] const pointers& inputs,
+                                          [[maybe_unused]] int row) {
+    if constexpr (ByRow) {
+      return {{detail::get<K>(inputs)[row]}...};
+    } else {
+      return {};
+    }
+  }
+
+  static pointers typed(const void* const* inputs) {
+    return {{static_cast<const typename source<Inputs>::value_type*>(inputs[K])}...};
+  }
 
   /// The inputs are the operands from `first` on.
   pointers read([[maybe_unused]] const tile& part, [[maybe_unused]] int first) {

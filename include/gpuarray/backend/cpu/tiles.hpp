@@ -85,16 +85,18 @@ struct tile {
 /// The tiles of a nest in row-major order. Short rows share a tile, and long ones are cut.
 class tiling {
  public:
-  explicit tiling(const loop_nest& nest, std::int64_t most_cols = tuning::cpu_tile_elements)
+  explicit tiling(const loop_nest& nest, std::int64_t most_cols = tuning::cpu_tile_elements,
+                  bool shares_tiles = true)
       : nest_(&nest),
         height_(nest.rank() > 1 ? nest.extents[1] : 1),
         cols_(nest.extents[0] > 0 ? at_most(nest.extents[0], most_cols) : 1),
-        rows_(tuning::cpu_tile_elements / cols_),
+        rows_(shares_tiles ? tuning::cpu_tile_elements / cols_ : 1),
         across_(ceil_div(nest.extents[0], cols_)),
         down_(ceil_div(height_, rows_)),
         count_(nest.size() == 0 ? 0 : nest.size() / (nest.extents[0] * height_) * across_ * down_) {
   }
 
+  [[nodiscard]] const loop_nest& nest() const { return *nest_; }
   [[nodiscard]] std::int64_t count() const { return count_; }
   [[nodiscard]] std::int64_t across() const { return across_; }
 

@@ -13,8 +13,13 @@ namespace GPUARRAY_NAMESPACE::detail::tuning {
 inline constexpr int cpu_tile_elements = 1024;
 /// With 16, 32 and 64, add_transposed takes 46, 65 and 70, and nhwc_to_nchw 16, 48 and 28.
 inline constexpr int cpu_transposed_tile_cols = 16;
+/// From here on, a row of a slice is worth a tile of its own.
+inline constexpr int cpu_own_tile_cols = 128;
 /// Below this, waking threads costs about as much as the work.
 inline constexpr int cpu_parallel_elements = 1 << 15;
+
+/// A formula with more inputs runs as a program, which reads a few at a time.
+inline constexpr int cpu_let_inputs = 32;
 
 /// Elements that advance together: four vectors of `float`, which hide the latency of an addition.
 inline constexpr int cpu_lanes = 16;

@@ -2,11 +2,30 @@
 
 #include <gpuarray/backend/cuda/geometry.hpp>
 #include <gpuarray/backend/cuda/kernels/elementwise.hpp>
+#include <gpuarray/backend/cuda/kernels/stepwise.hpp>
 #include <gpuarray/backend/cuda/kernels/transposing.hpp>
-#include <gpuarray/backend/cuda/launch.hpp>
+#include <gpuarray/backend/cuda/program.hpp>
 #include <gpuarray/plan/elementwise.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
+
+template <class Formula>
+inline constexpr bool has_many_inputs = false;
+template <class Inputs, class Indices, class... Bindings>
+inline constexpr bool has_many_inputs<let<Inputs, Indices, Bindings...>> =
+    Inputs::size > tuning::let_inputs;
+
+/// A result has at least a byte for each output.
+template <class Let>
+inline constexpr bool fits_stepwise =
+    sizeof(stepwise_arguments<Let::inputs::size + sizeof(typename Let::result)>) + sizeof(Let) <
+    parameter_bytes;
+
+/// Most kernels load all inputs before they use any, and so can take only a few.
+template <job Job, class Let>
+inline constexpr int most_rank = !has_many_inputs<Let>                           ? max_rank
+                                 : Job == job::elementwise && fits_stepwise<Let> ? stepwise_rank
+                                                                                 : -1;
 
 /// Whether two operands read the same rows, as those of a stencil do, and there are enough to
 /// stack.
@@ -120,6 +139,64 @@ void run_transposed(const queue& on, const Formula& formula, const loop_nest& ne
       arguments.blocks_across.divisor * arguments.blocks_down.divisor * arguments.planes.packs;
   launch(on, transposing_kernel<Formula, Outputs...>, blocks, {threads, threads * patch_bytes},
          arguments, formula);
+}
+
+/// A nest of one loop is folded into rows, of which the last may be short.
+inline void describe_stepwise(const loop_nest& nest, int width, stepwise_operand* operands,
+                              stepwise_grid& grid) {
+  const bool folds = nest.rank() == 1;
+  const auto extent = [&](int axis) { return axis < nest.rank() ? nest.extents[axis] : 1; };
+  const std::int64_t plane_size = extent(0) * extent(1);
+  const std::int64_t cols =
+      folds ? min_of<std::int64_t>(plane_size, tuning::stepwise_threads) : extent(0);
+  const std::int64_t packs = ceil_div(plane_size, cols * width);
+  grid = {{make_divider(cols), make_divider(packs), make_divider(extent(2))},
+          static_cast<std::uint32_t>(cols * packs * extent(2) * extent(3)),
+          static_cast<std::uint32_t>(plane_size)};
+  for (const strided_operand& operand : nest.operands) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    *operands = {reinterpret_cast<char*>(operand.origin), {}};
+    for (int axis = 0; axis < nest.rank(); ++axis) {
+      operands->strides[axis] = static_cast<int>(operand.strides[axis]);
+    }
+    if (folds) operands->strides[1] = static_cast<int>(operand.strides[0] * cols);
+    ++operands;
+  }
+}
+
+template <class... Outputs, class Formula>
+  requires has_many_inputs<Formula>
+void run_elementwise(const queue& on, const Formula& formula, const loop_nest& nest) {
+  stepwise_arguments<operand_count<Formula, Outputs...>> arguments;
+  describe_stepwise(nest, stepwise_width<Formula, Outputs...>, arguments.operands, arguments.grid);
+  const auto blocks = ceil_div(arguments.grid.threads, tuning::stepwise_threads);
+  launch(on, stepwise_kernel<Formula, Outputs...>, static_cast<unsigned>(blocks),
+         tuning::stepwise_threads, arguments, formula);
+}
+
+/// Its packs already run along the second axis.
+template <class... Outputs, class Formula>
+  requires has_many_inputs<Formula>
+void run_transposed(const queue& on, const Formula& formula, const loop_nest& nest) {
+  run_elementwise<Outputs...>(on, formula, nest);
+}
+
+/// The innermost loop gives the teams their rows.
+inline void run_program(const queue& on, const program_parts& parts, const program_code& code,
+                        const loop_nest& nest, int most_members) {
+  const auto [row, rows] = split_innermost(nest);
+  program_launch(parts, code, {rows, row, row.size(), true, most_members}).run(on);
+}
+
+template <class... Outputs, class... Kinds>
+void run_elementwise(const queue& on, const program<Kinds...>& parts, const loop_nest& nest) {
+  run_program(on, parts, code_of<Outputs...>(parts), nest, tuning::program_threads);
+}
+
+/// With small teams, a warp takes a patch, and reads whole sectors along either axis.
+template <class... Outputs, class... Kinds>
+void run_transposed(const queue& on, const program<Kinds...>& parts, const loop_nest& nest) {
+  run_program(on, parts, code_of<Outputs...>(parts), nest, tuning::patch_side);
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail::backend

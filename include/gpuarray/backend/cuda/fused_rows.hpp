@@ -2,7 +2,7 @@
 
 #include <gpuarray/backend/cuda/geometry.hpp>
 #include <gpuarray/backend/cuda/kernels/fused_rows.hpp>
-#include <gpuarray/backend/cuda/launch.hpp>
+#include <gpuarray/backend/cuda/program.hpp>
 #include <gpuarray/plan/fused_rows.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
@@ -14,45 +14,6 @@ inline bool same_elements(const fused_rows_plan& plan, int a, int b) {
     return x.origin == y.origin && x.itemsize == y.itemsize && x.strides == y.strides;
   };
   return alike(plan.rows) && alike(plan.row);
-}
-
-template <class T>
-bool same_on_same_inputs(const input<T>& /*a*/, const input<T>& /*b*/) {
-  return true;
-}
-
-template <class T>
-bool same_on_same_inputs(const constant<T>& a, const constant<T>& b) {
-  return bit_cast<unsigned_of<sizeof(T)>>(a.value) == bit_cast<unsigned_of<sizeof(T)>>(b.value);
-}
-
-template <class Reducer, class Operand>
-bool same_on_same_inputs(const reduced<Reducer, Operand>& a, const reduced<Reducer, Operand>& b) {
-  return a.number == b.number;
-}
-
-template <class Function, std::size_t... I, class... Arguments>
-bool same_on_same_inputs(const indexed_call<Function, std::index_sequence<I...>, Arguments...>& a,
-                         const indexed_call<Function, std::index_sequence<I...>, Arguments...>& b) {
-  const bool has_state = sizeof(Function) > 1;
-  return !has_state && (same_on_same_inputs(get<I>(a.arguments), get<I>(b.arguments)) && ...);
-}
-
-/// Whether the values that the kernel keeps for a formula's twin will be that twin's.
-template <class Formula>
-bool is_true_twin(const Formula& formula, const fused_rows_plan& plan, int outputs) {
-  if constexpr (std::is_void_v<twinned_t<Formula>>) {
-    return false;
-  } else {
-    using twin_type = typename twinned_t<Formula>::operand_type;
-    const auto source = find_part<twinned_t<Formula>>(formula);
-    const auto twin = find_part<twin_type>(formula);
-    bool same = !source.part.repeats && same_on_same_inputs(source.part.operand, twin.part);
-    for (int k = outputs; k < outputs + twin_type::inputs::size; ++k) {
-      same = same && same_elements(plan, k + source.first_input, k + twin.first_input);
-    }
-    return same;
-  }
 }
 
 /// Among the inputs that `can_hold` allows, the one that saves the most loads by being held.
@@ -102,10 +63,7 @@ fused_rows_arguments<N> describe_fused_rows(fused_rows_plan plan, const bool (&c
   pack_load best[N + 1];
   bool interleaved = false;
   for (int k = 0; k <= N; ++k) {
-    best[k] = best_load(plan.row.operands[k], width);
-    if (best[k] == pack_load::wide && !keeps_alignment(plan.rows.operands[k], width)) {
-      best[k] = pack_load::elements;
-    }
+    best[k] = best_load(plan.row.operands[k], plan.rows.operands[k], width);
     interleaved = interleaved || best[k] == pack_load::elements;
   }
   const std::int64_t cols = plan.row.size();
@@ -132,17 +90,24 @@ fused_rows_arguments<N> describe_fused_rows(fused_rows_plan plan, const bool (&c
 
 template <class... Outputs, class Formula>
 void run_fused_rows(const queue& on, const Formula& formula, const fused_rows_plan& plan) {
-  auto arguments = [&]<class... Inputs>(type_list<Inputs...>) {
+  const auto arguments = [&]<class... Inputs>(type_list<Inputs...>) {
     const bool can_hold[] = {std::is_void_v<Outputs>...,
-                             std::is_same_v<loaded_t<Inputs>, held_t<Formula>>...};
+                             std::is_same_v<Inputs, typename passes<Formula>::held>...};
     return describe_fused_rows(plan, can_hold, pack_width<Formula, Outputs...>);
   }(typename Formula::inputs{});
-  arguments.twin_is_true = is_true_twin(formula, plan, sizeof...(Outputs));
   const int members = arguments.teams.size();
   const int threads = threads_for(members, plan.along_row);
   const auto blocks = static_cast<unsigned>(ceil_div(plan.rows.size(), threads / members));
   launch(on, fused_rows_kernel<Formula, Outputs...>, blocks,
          {threads, 2 * 8 * arguments.shared_words}, arguments, formula);
+}
+
+template <class... Outputs, class... Kinds>
+void run_fused_rows(const queue& on, const program<Kinds...>& parts, const fused_rows_plan& plan) {
+  const int most_members = tuning::fused_max_threads / (plan.along_row ? 1 : warp_size);
+  program_launch(parts, code_of<Outputs...>(parts),
+                 {plan.rows, plan.row, plan.output_cols, plan.along_row, most_members, true, 1})
+      .run(on);
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail::backend

@@ -45,6 +45,12 @@ inline pack_load best_load(const strided_operand& operand, int width, int axis =
   return wide ? pack_load::wide : pack_load::elements;
 }
 
+/// The same along the first axis of `inner`, which runs inside the loops of `outer`.
+inline pack_load best_load(const strided_operand& inner, const strided_operand& outer, int width) {
+  const pack_load best = best_load(inner, width);
+  return best == pack_load::wide && !keeps_alignment(outer, width) ? pack_load::elements : best;
+}
+
 /// If `interleaved`, up to `threads` neighbouring threads interleave their packs.
 inline packing make_packing(std::int64_t cols, int width, bool interleaved = false,
                             int threads = 1) {

@@ -2,7 +2,7 @@
 
 #include <gpuarray/backend/cuda/geometry.hpp>
 #include <gpuarray/backend/cuda/kernels/reduce.hpp>
-#include <gpuarray/backend/cuda/launch.hpp>
+#include <gpuarray/backend/cuda/program.hpp>
 #include <gpuarray/plan/reduction.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
@@ -33,9 +33,8 @@ reduce_arguments<N> describe_reduction(const reduction_plan& plan, int width) {
   pack_load best[N] = {pack_load::elements};
   bool interleaved = false;
   for (int k = 1; k < N; ++k) {
-    best[k] = best_load(packed.operands[k], width);
-    if (best[k] == pack_load::wide &&
-        !(keeps_alignment(other.operands[k], width) && arguments.nested_strides[k] % width == 0)) {
+    best[k] = best_load(packed.operands[k], other.operands[k], width);
+    if (best[k] == pack_load::wide && arguments.nested_strides[k] % width != 0) {
       best[k] = pack_load::elements;
     }
     interleaved = interleaved || best[k] == pack_load::elements;
@@ -79,6 +78,29 @@ void run_reduction(const queue& on, const Formula& formula, const Reducer& reduc
                     static_cast<unsigned>(plan.shares));
   launch(on, reduce_kernel<Formula, Reducer, Output>, blocks, tuning::reduce_threads, arguments,
          formula, reducer);
+}
+
+/// The reduction and the storing of its result become two more parts of the program.
+template <class Output, class... Kinds, class Reducer>
+void run_reduction(const queue& on, const program<Kinds...>& operand, const Reducer& reducer,
+                   const reduction_plan& plan) {
+  using reduction = call<reducing<Reducer, false>, input<typename program<Kinds...>::result>>;
+  using statement = call<to_outputs<Output>, input<typename Reducer::result>>;
+  const reduction reduced{{reducer}, {}};
+  const statement stored{};
+  program<Kinds..., reduction, statement> whole{operand};
+  const auto append = [&](int kind, const void* body, bool reduces) {
+    const int source = static_cast<int>(whole.parts.size()) - 1;
+    whole.parts.push_back({kind, {std::shared_ptr<void>(), body}, reduces, reduces, {source}});
+  };
+  append(sizeof...(Kinds), &reduced, true);
+  append(sizeof...(Kinds) + 1, &stored, false);
+  const int side_by_side = plan.along_reduced ? 0 : shift_to_cover(plan.kept.size(), warp_size);
+  program_launch(
+      whole, code_of<Output>(whole),
+      {plan.kept, plan.reduced, 1, plan.along_reduced, tuning::program_threads >> side_by_side,
+       false, plan.shares, plan.partials, plan.first_index})
+      .run(on);
 }
 
 /// Finishes the outputs of `kept` from `shares` partial states each.

@@ -36,6 +36,26 @@ inline constexpr int patch_threads_across = 16;
 /// Not tuned: two warps' worth.
 inline constexpr int patch_min_plane = 1024;
 
+/// A `let` with more inputs loads them stepwise. That would take newton_8, which has 12, from 417
+/// to 510.
+inline constexpr int let_inputs = 16;
+inline constexpr int stepwise_threads = 256;
+/// Of a thread's pack. With half as many, stencil_27 takes 494 against 404.
+inline constexpr int stepwise_pack_bytes = 32;
+
+/// With 64 threads the formulas measure the same.
+inline constexpr int program_threads = 128;
+/// More packs spread the cost of a task, and more cells leave fewer warps: from one pack to four,
+/// two_names goes from 585 to 522 with 5 slots, and lattice_boltzmann from 1673 to 3535 with 15.
+inline constexpr int program_packs = 4;
+inline constexpr int program_cells = 20;
+/// Not tuned: the loads that a thread has in flight.
+inline constexpr int program_load_batch = 24;
+/// Room for the operands and tasks of a program. Against 3800 bytes, it adds 4 to a launch.
+inline constexpr int program_code_bytes = 16000;
+/// What a kernel may have without asking.
+inline constexpr int shared_bytes_unasked = 48 << 10;
+
 inline constexpr int reduce_threads = 256;
 /// Packs loaded before any is used, and the fewest that earn a team one more thread.
 inline constexpr int reduce_packs = 4;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <gpuarray/support/config.hpp>
+#include <gpuarray/plan/program.hpp>
 
 // Stands in for the kernels in a file that nvcc does not compile as CUDA.
 namespace GPUARRAY_NAMESPACE::detail::backend {
@@ -12,6 +12,9 @@ struct needs_cuda {
                 "gpuarray: this call may launch a kernel, so compile this file as CUDA: name it "
                 ".cu, or set its LANGUAGE property to CUDA in CMake");
 };
+
+template <job Job, class Let>
+inline constexpr int most_rank = max_rank;
 
 #define GPUARRAY_NEEDS_CUDA(function)                            \
   template <class... Outputs, class... Arguments>                \

@@ -15,6 +15,7 @@ namespace detail {
 /// Reads the element at `index` along one axis, given its offset along the others.
 template <class Bits>
 struct read_at_index {
+  using result = Bits;
   static constexpr bool pure = false;
 
   const Bits* source;

@@ -48,9 +48,10 @@ void update_by_product(const char* name, int rank_of_b, const product_rule& rule
                                 " has shape ", form.shape, ", but the output has ", target.shape));
     }
     check_target(name, target);
-    evaluation temporaries;
-    const region left = stored_factor(as_type<T>(a), temporaries);
-    const region right = stored_factor(as_type<T>(b), temporaries);
+    auto product = product_term<T>(name, form, rule.accuracy, a, b);
+    evaluation temporaries(*product.at);
+    const region& left = stored_factor<T, 0>(product, temporaries);
+    const region& right = stored_factor<T, 1>(product, temporaries);
     multiplication<T, T>(name, form.axes, rule, target, left, right, target)
         .run(tiny_products::blas);
   }

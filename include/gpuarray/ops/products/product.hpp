@@ -1,6 +1,5 @@
 #pragma once
 
-#include <concepts>
 #include <type_traits>
 #include <utility>
 
@@ -12,114 +11,73 @@
 // The node of a product, and the expressions around it that become its epilogue.
 namespace GPUARRAY_NAMESPACE::detail {
 
-/// The values of a factor, in memory.
-template <class T, bool IsView>
-const region& stored_factor(const leaf<T, IsView>& factor, evaluation& /*temporaries*/) {
-  return factor.elements;
-}
-
-template <class Node>
-region stored_factor(const Node& factor, evaluation& temporaries) {
-  using T = value_t<Node>;
-  if constexpr (requires { factor.id(); }) {
-    [[maybe_unused]] const region& values = temporaries.resolve(factor);
-    if constexpr (std::is_same_v<T, compute_t<T>>) return values;
-  }
-  region values = allocate(factor.name(), shape_of(factor), sizeof(T));
-  store<T, false>(temporaries, values, factor);
-  return values;
-}
-
-/// `A` and `B` are nodes of `Element`.
-template <class Element, class A, class B>
-class product : public materialized<product<Element, A, B>, Element> {
- public:
-  product(const char* name, const product_shape& form, precision accuracy, A a, B b)
-      : product::materialized(name, form.shape),
-        a_(std::move(a)),
-        b_(std::move(b)),
-        axes_(form.axes),
-        accuracy_(accuracy) {}
-  using product::materialized::operator=;
-
-  template <class T>
-  void store(const region& target, evaluation& temporaries) const {
-    if constexpr (std::is_same_v<T, Element> || std::is_same_v<T, compute_t<Element>>) {
-      store_with<T>(target, temporaries, nullptr, activation::none);
-    } else {
-      const region* const targets = &target;
-      store_elementwise<false, T>(temporaries, &targets, *this);
+/// Factor I of a product of `T`, in memory.
+template <class T, int I, class Term>
+const region& stored_factor(const Term& whole, evaluation& temporaries) {
+  if constexpr (Term::wiring_type::links_type::values[I] < 0) {
+    return whole.at->edges[I].elements;
+  } else {
+    auto factor = linked<I>(whole);
+    if constexpr (work_of<typename decltype(factor)::formula_type> != work::elementwise) {
+      [[maybe_unused]] const region& values = detail::resolve(temporaries, factor);
+      if constexpr (std::is_same_v<T, compute_t<T>>) return values;
     }
+    return temporaries.resolve(*factor.at, sizeof(T), [&](const region& values) {
+      store<T, false>(temporaries, values, factor);
+    });
   }
+}
 
-  /// Writes `activate(product + addend)`. The addend may be null.
-  template <class T>
-  void store_with(const region& target, evaluation& temporaries, const region* addend,
-                  activation activate) const {
-    const region& a = stored_factor(a_, temporaries);
-    const region& b = stored_factor(b_, temporaries);
-    const product_rule rule{1, addend != nullptr ? 1.0 : 0.0, activate, accuracy_};
-    multiplication<Element, T>(this->name(), axes_, rule, target, a, b,
-                               addend != nullptr ? *addend : target)
-        .run(tiny_products::own_kernel);
-  }
+/// The function of a product, whose factors are both of `Element`.
+template <class Element>
+struct multiplying {
+  using result = compute_t<Element>;
+  static constexpr bool pure = true;
+  static constexpr work needs = work::own_launch;
 
- private:
-  A a_;
-  B b_;
-  product_axes axes_;
-  precision accuracy_;
+  product_axes axes;
+  precision accuracy;
 };
+
+template <class T, class A, class B>
+auto product_term(const char* name, const product_shape& form, precision accuracy, const A& a,
+                  const B& b) {
+  auto made = make_node(name, form.shape);
+  made->stores_operands = true;
+  return detail::combine(std::move(made), multiplying<T>{form.axes, accuracy}, as_type<T>(a),
+                         as_type<T>(b));
+}
 
 template <class A, class B>
 auto make_product(const char* name, const product_shape& form, precision accuracy, const A& a,
                   const B& b) {
   using T = promoted_t<value_t<A>, value_t<B>>;
-  return product<T, decltype(as_type<T>(a)), decltype(as_type<T>(b))>(name, form, accuracy,
-                                                                      as_type<T>(a), as_type<T>(b));
+  return detail::as_expression<T>(product_term<T>(name, form, accuracy, a, b));
 }
 
-/// A product, and an array or view that is added to it, or null.
-template <class Product>
-struct affine {
-  const Product& multiplied;
-  const region* addend;
-};
-
-template <class T, class Left, class Right>
-using addition = mapped<typed<op::add, T, T, T>, Left, Right>;
-
-template <class T, class A, class B>
-affine<product<T, A, B>> as_affine(const product<T, A, B>& node) {
-  return {node, nullptr};
+/// Writes `activate(product + addend)`. The addend may be null.
+template <class Element, class T, class Term>
+void store_product(const Term& whole, const region& target, evaluation& temporaries,
+                   const region* addend, activation activate) {
+  const multiplying<Element>& function = whole.formula.function;
+  const region& a = stored_factor<Element, 0>(whole, temporaries);
+  const region& b = stored_factor<Element, 1>(whole, temporaries);
+  const product_rule rule{1, addend != nullptr ? 1.0 : 0.0, activate, function.accuracy};
+  multiplication<Element, T>(whole.at->name, function.axes, rule, target, a, b,
+                             addend != nullptr ? *addend : target)
+      .run(tiny_products::own_kernel);
 }
 
-template <class T, class A, class B, bool IsView>
-affine<product<T, A, B>> as_affine(const addition<T, product<T, A, B>, leaf<T, IsView>>& node) {
-  return {detail::get<0>(node.operands()), &detail::get<1>(node.operands()).elements};
-}
-
-template <class T, class A, class B, bool IsView>
-affine<product<T, A, B>> as_affine(const addition<T, leaf<T, IsView>, product<T, A, B>>& node) {
-  return {detail::get<1>(node.operands()), &detail::get<0>(node.operands()).elements};
-}
-
-template <class Node>
-concept affine_node = requires(const Node& node) { detail::as_affine(node); };
-
-template <affine_node Node>
-struct store_rule<Node> {
-  /// Declines if the product is broadcast, or has been computed already.
-  template <std::same_as<value_t<Node>> T>
-  static bool store(const region& target, const Node& node, evaluation& temporaries,
-                    activation activate = activation::none) {
-    const auto parts = detail::as_affine(node);
-    const bool fuses = target.shape == shape_of(parts.multiplied) &&
-                       temporaries.find(parts.multiplied.id()) == nullptr;
-    if (fuses) parts.multiplied.template store_with<T>(target, temporaries, parts.addend, activate);
-    return fuses;
+template <class T, class Element, class Term>
+void store_whole(const multiplying<Element>& /*function*/, const Term& whole, const region& target,
+                 evaluation& temporaries) {
+  if constexpr (std::is_same_v<T, Element> || std::is_same_v<T, compute_t<Element>>) {
+    store_product<Element, T>(whole, target, temporaries, nullptr, activation::none);
+  } else {
+    const region* const targets = &target;
+    store_elementwise<false, T>(temporaries, whole.at->name, &targets, statement_of<T>(whole));
   }
-};
+}
 
 template <class Operation>
 inline constexpr activation activation_of =
@@ -127,13 +85,67 @@ inline constexpr activation activation_of =
     : std::is_same_v<Operation, op::gelu_of> ? activation::gelu
                                              : activation::none;
 
-template <class Operation, class Element, affine_node Inner>
-  requires(activation_of<Operation> != activation::none && std::same_as<Element, value_t<Inner>>)
-struct store_rule<mapped<typed<Operation, Element, Element>, Inner>> {
-  template <std::same_as<Element> T, class Node>
-  static bool store(const region& target, const Node& node, evaluation& temporaries) {
-    return store_rule<Inner>::template store<T>(target, detail::get<0>(node.operands()),
-                                                temporaries, activation_of<Operation>);
+/// Says whether a formula of `T` is an input or the sum of two, with an activation or without.
+template <class T, class Formula>
+struct epilogue_form : std::false_type {};
+
+template <class T, class Input>
+struct epilogue_form<T, input<Input>> : std::true_type {
+  static constexpr activation activate = activation::none;
+};
+
+template <class T, class Indices, class A, class B>
+struct epilogue_form<T, indexed_call<typed<op::add, T, T, T>, Indices, input<A>, input<B>>>
+    : std::true_type {
+  static constexpr activation activate = activation::none;
+};
+
+template <class T, class Operation, class Indices, class Inner>
+  requires(activation_of<Operation> != activation::none && epilogue_form<T, Inner>::value &&
+           epilogue_form<T, Inner>::activate == activation::none)
+struct epilogue_form<T, indexed_call<typed<Operation, T, T>, Indices, Inner>> : std::true_type {
+  static constexpr activation activate = activation_of<Operation>;
+};
+
+template <class T, class Formula>
+inline constexpr bool is_product_of = false;
+template <class T, class Indices, class A, class B>
+inline constexpr bool is_product_of<T, indexed_call<multiplying<T>, Indices, A, B>> = true;
+
+/// Whether one input of a term is a product of `T`, and the other, if any, is `T` in memory.
+template <class T, class Wiring, class... Inputs>
+constexpr bool reads_product_and_addend(type_list<Inputs...> /*inputs*/) {
+  constexpr const auto& links = Wiring::links_type::values;
+  if constexpr ((links[0] < 0) == (links[1] < 0)) {
+    return false;
+  } else {
+    constexpr int product = links[0] < 0 ? 1 : 0;
+    return is_product_of<T, typename step_in<Wiring, links[product]>::body> &&
+           std::is_same_v<T, type_at<1 - product, Inputs..., T>>;
+  }
+}
+
+template <class Formula, class Wiring>
+  requires(Formula::operations > 0 && Wiring::steps::size > 0)
+struct store_rule<term<Formula, Wiring>> {
+  /// Declines if the product is broadcast, or is wanted elsewhere too.
+  template <class T>
+    requires(epilogue_form<T, Formula>::value &&
+             reads_product_and_addend<T, Wiring>(typename Formula::inputs{}))
+  static bool store(const region& target, const term<Formula, Wiring>& whole,
+                    evaluation& temporaries) {
+    constexpr int first = Wiring::links_type::values[0] < 0 ? 1 : 0;
+    const node* sum = whole.at.get();
+    if (!sum->edges[0].body && sum->edges[0].from) sum = sum->edges[0].from.get();
+    auto product = step_term<Wiring, Wiring::links_type::values[first]>(sum->edges[first]);
+    const bool fuses = target.shape == product.at->shape && !temporaries.has(*product.at) &&
+                       temporaries.is_only_for(*product.at, *whole.at);
+    const region* addend = sum->edges.size() > 1 ? &sum->edges[1 - first].elements : nullptr;
+    if (fuses) {
+      store_product<T, T>(product, target, temporaries, addend,
+                          epilogue_form<T, Formula>::activate);
+    }
+    return fuses;
   }
 };
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <gpuarray/backend/cuda/kernels/operand_access.hpp>
+#include <gpuarray/formula/let.hpp>
 
 // Applies formulas to packs.
 namespace GPUARRAY_NAMESPACE::detail::backend {
@@ -21,6 +22,9 @@ template <class Function, class Indices, class... Arguments>
 inline constexpr bool has_uniform_division<indexed_call<Function, Indices, Arguments...>> =
     (is_uniform_division<indexed_call<Function, Indices, Arguments...>> || ... ||
      has_uniform_division<Arguments>);
+template <class Inputs, class Indices, class... Bindings>
+inline constexpr bool has_uniform_division<let<Inputs, Indices, Bindings...>> =
+    (has_uniform_division<typename Bindings::body> || ...);
 
 /// `x / y` without a branch, and with a reciprocal that all of a pack can share. One correction
 /// rounds the product as IEEE division would, unless some step leaves the range of normal floats.
@@ -36,21 +40,11 @@ GPUARRAY_DEVICE float divide_quickly(float x, float y, bool& exact) {
   return copysignf(quotient, estimate);
 }
 
-/// A part of a formula whose values, one for each element of a pack, need not be computed.
-template <class Part, class T>
-struct known_part {
-  using part = Part;
-  const T* values;
-};
-
-using nothing_known = known_part<terminal, void>;
-
 /// Element j of every pack, as the values of a formula.
-template <class Packs, class Known = nothing_known, bool DividesQuickly = false>
+template <class Packs, bool DividesQuickly = false>
 struct pack_element {
   const Packs& packs;
   int j;
-  Known known = {};
   bool* exact = nullptr;
 
   template <int K>
@@ -58,59 +52,98 @@ struct pack_element {
     return detail::get<K>(packs).get(j);
   }
 
-  template <int First, class Call>
-    requires(std::is_same_v<Call, typename Known::part> ||
-             (DividesQuickly && is_uniform_division<Call>))
-  GPUARRAY_DEVICE auto precomputed([[maybe_unused]] const Call& call) const {
-    if constexpr (std::is_same_v<Call, typename Known::part>) {
-      return known.values[j];
-    } else {
-      constexpr int second = First + Call::template inputs_before<1>;
-      return divide_quickly(detail::get<0>(call.arguments).template at<First>(*this),
-                            detail::get<1>(call.arguments).template at<second>(*this), *exact);
-    }
+  template <int First, class Call, class Values>
+    requires(DividesQuickly && is_uniform_division<Call>)
+  GPUARRAY_DEVICE float precomputed(const Call& call, const Values& values) const {
+    constexpr int second = First + Call::template inputs_before<1>;
+    return divide_quickly(detail::get<0>(call.arguments).template at<First>(values),
+                          detail::get<1>(call.arguments).template at<second>(values), *exact);
   }
 };
 
 template <class Formula, class Packs>
-GPUARRAY_DEVICE auto evaluate(const Formula& formula, const Packs& packs, int j) {
+GPUARRAY_DEVICE typename Formula::result evaluate(const Formula& formula, const Packs& packs,
+                                                  int j) {
   return formula.template at<0>(pack_element<Packs>{packs, j});
 }
 
-/// One pack for each output of an assignment's formula.
 template <int V, class... Outputs, class Formula, class Values, std::size_t... K>
-GPUARRAY_DEVICE auto evaluate_outputs(const Formula& formula, Values values, int count,
-                                      std::index_sequence<K...> /*outputs*/) {
+GPUARRAY_DEVICE tuple<pack<Outputs, V>...> evaluate_outputs(const Formula& formula, Values values,
+                                                            int count,
+                                                            std::index_sequence<K...> /*outputs*/) {
   tuple<pack<Outputs, V>...> results{};
 #pragma unroll
   for (int j = 0; j < V; ++j) {
     if (Formula::pure || j < count) {
       values.j = j;
-      const auto outputs = formula.template at<0>(values);
+      const tuple<Outputs...> outputs = formula.template at<0>(values);
       (detail::get<K>(results).set(j, detail::get<K>(outputs)), ...);
     }
   }
   return results;
 }
 
-/// Applies an assignment's formula to packs, and stores into the first operands.
-template <int V, class... Outputs, class Formula, class Packs, class Place,
-          class Known = nothing_known>
-GPUARRAY_DEVICE void store_results(const Formula& formula, const Packs& packs,
-                                   const operand_access* operands, const Place& at,
-                                   Known known = {}) {
-  if (at.count <= 0) return;
+/// Applies a statement's formula to packs, and calls `store(number, pack)` for each output.
+template <int V, class... Outputs, class Formula, class Packs, class Store>
+GPUARRAY_DEVICE void deliver_results(const Formula& formula, const Packs& packs, int count,
+                                     const Store& store) {
   constexpr bool quickly = is_narrow<V> && Formula::pure && has_uniform_division<Formula>;
   [&]<std::size_t... K>(std::index_sequence<K...> outputs) {
     bool exact = true;
     auto results = evaluate_outputs<V, Outputs...>(
-        formula, pack_element<Packs, Known, quickly>{packs, 0, known, &exact}, at.count, outputs);
-    if (quickly && !exact) {
-      results = evaluate_outputs<V, Outputs...>(
-          formula, pack_element<Packs, Known>{packs, 0, known}, at.count, outputs);
+        formula, pack_element<Packs, quickly>{packs, 0, &exact}, count, outputs);
+    if constexpr (quickly) {
+      if (!exact) {
+        results =
+            evaluate_outputs<V, Outputs...>(formula, pack_element<Packs>{packs, 0}, count, outputs);
+      }
     }
-    (operands[K].store(at.offsets[K], at.count, detail::get<K>(results)), ...);
+    (store(int{K}, detail::get<K>(results)), ...);
   }(std::index_sequence_for<Outputs...>{});
+}
+
+/// The same, storing into the first operands.
+template <int V, class... Outputs, class Formula, class Packs, class Place>
+GPUARRAY_DEVICE void store_results(const Formula& formula, const Packs& packs,
+                                   const operand_access* operands, const Place& at) {
+  if (at.count <= 0) return;
+  deliver_results<V, Outputs...>(formula, packs, at.count, [&](int k, const auto& values) {
+    operands[k].store(at.offsets[k], at.count, values);
+  });
+}
+
+/// V values that have been computed, and so need no packing.
+template <class T, int V>
+struct unpacked {
+  T values[V];
+
+  [[nodiscard]] GPUARRAY_DEVICE T get(int j) const { return values[j]; }
+};
+
+/// The values of a formula at the first `count` elements of packs.
+template <int V, class Formula, class Packs>
+GPUARRAY_DEVICE unpacked<typename Formula::result, V> evaluate_pack(const Formula& formula,
+                                                                    const Packs& packs, int count) {
+  unpacked<typename Formula::result, V> result{};
+#pragma unroll
+  for (int j = 0; j < V; ++j) {
+    if (Formula::pure || j < count) result.values[j] = evaluate(formula, packs, j);
+  }
+  return result;
+}
+
+/// The packs that a binding reads: `bound(number)` of an earlier one, or `load(type, number)` of an
+/// input of its `let`.
+template <class Binding, class Bound, class Load>
+GPUARRAY_DEVICE auto packs_for(const Bound& bound, const Load& load) {
+  return make_each<typename Binding::body::inputs>([&]([[maybe_unused]] auto type, auto number) {
+    constexpr int source = Binding::source(decltype(number)::value);
+    if constexpr (source >= 0) {
+      return bound(input_number<source>{});
+    } else {
+      return load(type, input_number<~source>{});
+    }
+  });
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail::backend

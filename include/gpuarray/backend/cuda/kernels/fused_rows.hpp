@@ -2,27 +2,51 @@
 
 #include <gpuarray/backend/cuda/kernels/elementwise.hpp>
 #include <gpuarray/backend/cuda/kernels/team.hpp>
-#include <gpuarray/backend/cuda/kernels/twin.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
-template <class T>
-using if_reduced = std::conditional_t<std::is_same_v<T, loaded_t<T>>, bool, loaded_t<T>>;
-template <class... Ts>
-type_list<if_reduced<Ts>...> reduced_inputs(type_list<Ts...>);
+/// A kernel makes a pass along the row for each reduction of a `let`, and one for its last binding.
+template <class Let>
+struct passes;
 
-/// The type of the row that a team keeps in registers.
-template <class Formula>
-using held_t = decltype(widest(reduced_inputs(typename Formula::inputs{})));
+template <class... Inputs, std::size_t... K, class... Bindings>
+struct passes<let<type_list<Inputs...>, std::index_sequence<K...>, Bindings...>> {
+  static constexpr int last = sizeof...(K) - 1;
 
-inline constexpr int largest_state_bytes = 32;
+  /// For each binding, the one that ends the first pass to need it.
+  struct table {
+    int of[last + 1] = {(work_of<typename Bindings::body> == work::elementwise ? last : int{K})...};
+    int held_input = 0;
+
+    constexpr table() {
+      for (int k = last; k >= 0; --k) of[k] = of[k] == k ? k : first_to_read(k);
+      constexpr int sizes[] = {sizeof(Inputs)...};
+      for (int input = 0, widest = 0; input < int{sizeof...(Inputs)}; ++input) {
+        if (first_to_read(~input) == last || sizes[input] <= widest) continue;
+        widest = sizes[input];
+        held_input = input;
+      }
+    }
+
+    [[nodiscard]] constexpr int first_to_read(int source) const {
+      int first = last;
+      ((first = Bindings::reads(source) ? min_of(first, of[K]) : first), ...);
+      return first;
+    }
+  };
+
+  template <int Binding>
+  static constexpr int of = table{}.of[Binding];
+
+  /// The type of the row that a team keeps in registers: the widest that a reduction reads.
+  using held = type_at<table{}.held_input, Inputs...>;
+};
 
 /// After the formula's own operands comes one more: the one whose row stays in registers.
 template <int N>
 struct fused_rows_arguments {
   operand_access operands[N + 1];
   bool is_held[N];
-  bool twin_is_true;
   team_layout teams;
   packing row;
   int output_cols;
@@ -38,8 +62,10 @@ struct fused_rows_arguments {
 template <class Held, int V, int N>
 class row_part {
  public:
+  static constexpr int packs = tuning::fused_thread_elements / V;
+
   GPUARRAY_DEVICE explicit row_part(const fused_rows_arguments<N>& arguments)
-      : arguments_(arguments), first_(arguments.rows.locate(arguments.teams.team())) {
+      : arguments_(arguments), first_(arguments.rows.locate(arguments.teams.team(blockIdx.x))) {
     first_.index = arguments.row.first_col(arguments.teams.member());
     first_.move(first_.index, arguments.col_strides);
     cut_to(arguments.row.cols);
@@ -70,85 +96,137 @@ class row_part {
     });
   }
 
-  /// Pack p of each of `Inputs`, which are the operands from `First` on.
-  template <class Inputs, int First, class Place>
-  GPUARRAY_DEVICE auto fetch(int p, const Place& at) const {
-    return make_each<Inputs>([&](auto type, auto number) {
-      using input_type = typename decltype(type)::type;
-      constexpr int k = First + decltype(number)::value;
-      if constexpr (std::is_same_v<input_type, Held>) {
-        if (arguments_.is_held[k]) return held_[p];
-      }
-      return arguments_.operands[k].template load<input_type, V>(at.offsets[k], at.count);
-    });
-  }
-
-  /// The state of a reduction over this part alone.
-  template <int FirstInput, int First, class Reduction, class Twin>
-  GPUARRAY_DEVICE auto reduce(const Reduction& reduction, Twin& twin) const {
-    using operand = typename Reduction::operand_type;
-    auto state = reduction.reducer.start();
-    for_each_pack([&](int p, const auto& at) {
-      const auto inputs = fetch<typename operand::inputs, FirstInput + First>(p, at);
-#pragma unroll
-      for (int j = 0; j < V; ++j) {
-        const auto compute = [&] {
-          const auto value = evaluate(reduction.operand, inputs, j);
-          if constexpr (Twin::template wants<Reduction, First>) twin.keep(p, j, value);
-          return value;
-        };
-        add_if<operand::pure>(j == 0 || j < at.count, reduction.reducer, state, compute,
-                              at.index + j * arguments_.row.gap());
-      }
-    });
-    return state;
+  /// Pack p of operand k.
+  template <class T, class Place>
+  GPUARRAY_DEVICE pack<T, V> fetch(int k, int p, const Place& at) const {
+    if constexpr (std::is_same_v<T, Held>) {
+      if (arguments_.is_held[k]) return held_[p];
+    }
+    return arguments_.operands[k].template load<T, V>(at.offsets[k], at.count);
   }
 
  private:
-  static constexpr int packs = tuning::fused_thread_elements / V;
-
   const fused_rows_arguments<N>& arguments_;
   place<N + 1, std::uint32_t> first_;
   pack<Held, V> held_[packs] = {};
 };
 
-/// A team loads a row once, runs each of the formula's reductions over it, and stores the result.
-template <class Formula, class... Outputs>
-__global__ void __launch_bounds__(tuning::fused_max_threads) fused_rows_kernel(
-    GPUARRAY_GRID_CONSTANT fused_rows_arguments<operand_count<Formula, Outputs...>> arguments,
-    GPUARRAY_GRID_CONSTANT Formula unfilled) {
-  constexpr int width = pack_width<Formula, Outputs...>;
-  constexpr int first_input = sizeof...(Outputs);
-  extern __shared__ std::uint64_t shared[];
+/// What a binding gives for a thread's part of a row. Only what a later pass reads takes registers.
+template <class Body, int Packs, int V, bool = is_per_row<Body>>
+struct row_values {
+  unpacked<typename Body::result, V> packs[Packs];
 
-  row_part<held_t<Formula>, width, operand_count<Formula, Outputs...>> part(arguments);
-  wait_for_previous_kernel();
-  part.hold();
+  [[nodiscard]] GPUARRAY_DEVICE auto at(int p) const { return packs[p]; }
+};
 
-  Formula formula = unfilled;
-  twin_values<Formula, width> twin;
-  int buffer = 0;
-  compute_reductions(formula, [&](const auto& reduction, auto first) {
-    auto state = part.template reduce<first_input, decltype(first)::value>(reduction, twin);
-    static_assert(sizeof(state) <= largest_state_bytes);
-    // Taking turns between two buffers saves a barrier.
-    buffer = arguments.shared_words - buffer;
-    auto* const states = reinterpret_cast<decltype(state)*>(shared + buffer);
-    return arguments.teams.merge(reduction.reducer, state, states);
-  });
+template <class Body, int Packs, int V>
+struct row_values<Body, Packs, V, true> {
+  typename Body::result value;
 
-  part.cut_to(arguments.output_cols);
-  if constexpr (!std::is_void_v<twinned_t<Formula>>) {
-    if (!arguments.twin_is_true) {
-      part.for_each_pack([&](int p, const auto& at) {
-        twin.template compute<first_input>(formula, arguments.operands, p, at);
+  [[nodiscard]] GPUARRAY_DEVICE row_values at(int /*p*/) const { return *this; }
+  [[nodiscard]] GPUARRAY_DEVICE auto get(int /*j*/) const { return value; }
+};
+
+/// Runs the bindings of a `let` in order, over one thread's part of a row.
+template <class Let, class... Outputs>
+class row_runner;
+
+template <class Inputs, std::size_t... K, class... Bindings, class... Outputs>
+class row_runner<let<Inputs, std::index_sequence<K...>, Bindings...>, Outputs...> {
+  using formula_type = let<Inputs, std::index_sequence<K...>, Bindings...>;
+  using pass = passes<formula_type>;
+  static constexpr int width = pack_width<formula_type, Outputs...>;
+  static constexpr int operands = operand_count<formula_type, Outputs...>;
+  using part_type = row_part<typename pass::held, width, operands>;
+
+ public:
+  GPUARRAY_DEVICE row_runner(const fused_rows_arguments<operands>& arguments,
+                             const formula_type& formula)
+      : arguments_(arguments), formula_(formula), part_(arguments) {}
+
+  GPUARRAY_DEVICE void run() {
+    part_.hold();
+    (run<K>(detail::get<K>(formula_.bodies)), ...);
+  }
+
+ private:
+  template <int Number, class Body>
+  GPUARRAY_DEVICE void run([[maybe_unused]] const Body& body) {
+    if constexpr (Number == pass::last) {
+      part_.cut_to(arguments_.output_cols);
+      part_.for_each_pack([&](int p, const auto& at) {
+        store_results<width, Outputs...>(body, prepare<Number>(p, at), arguments_.operands, at);
       });
+    } else if constexpr (work_of<Body> != work::elementwise) {
+      detail::get<Number>(values_).value = reduce<Number>(body);
+    } else if constexpr (is_per_row<Body>) {
+      const place<operands + 1, std::uint32_t> nowhere{};
+      detail::get<Number>(values_).value = evaluate(body, sources<Number>(0, nowhere), 0);
     }
   }
-  part.for_each_pack([&](int p, const auto& at) {
-    const auto inputs = part.template fetch<typename Formula::inputs, first_input>(p, at);
-    store_results<width, Outputs...>(formula, inputs, arguments.operands, at, twin.known(p));
-  });
+
+  template <int Number, class Place>
+  GPUARRAY_DEVICE auto sources(int p, const Place& at) const {
+    return packs_for<type_at<Number, Bindings...>>(
+        [&](auto number) { return detail::get<decltype(number)::value>(values_).at(p); },
+        [&](auto type, int number) {
+          return part_.template fetch<typename decltype(type)::type>(sizeof...(Outputs) + number, p,
+                                                                     at);
+        });
+  }
+
+  template <int Number, int Pass, class Place>
+  GPUARRAY_DEVICE void compute([[maybe_unused]] int p, [[maybe_unused]] const Place& at) {
+    using body = typename type_at<Number, Bindings...>::body;
+    if constexpr (Number < Pass && pass::template of<Number> == Pass && !is_per_row<body>) {
+      detail::get<Number>(values_).packs[p] = evaluate_pack<width>(
+          detail::get<Number>(formula_.bodies), sources<Number>(p, at), at.count);
+    }
+  }
+
+  /// Computes pack p of all that a pass is the first to need, and gives the sources of its end.
+  template <int Pass, class Place>
+  GPUARRAY_DEVICE auto prepare(int p, const Place& at) {
+    (compute<K, Pass>(p, at), ...);
+    return sources<Pass>(p, at);
+  }
+
+  template <int Number, class Body>
+  GPUARRAY_DEVICE auto reduce(const Body& body) {
+    extern __shared__ std::uint64_t shared[];
+    const auto& reducer = body.function.reducer;
+    auto state = reducer.start();
+    static_assert(sizeof state <= largest_state_bytes);
+    part_.for_each_pack([&](int p, const auto& at) {
+      const auto packs = prepare<Number>(p, at);
+#pragma unroll
+      for (int j = 0; j < width; ++j) {
+        const auto value = [&] { return evaluate(detail::get<0>(body.arguments), packs, j); };
+        add_if<true>(j == 0 || j < at.count, reducer, state, value,
+                     at.index + j * arguments_.row.gap());
+      }
+    });
+    // Taking turns between two buffers saves a barrier.
+    buffer_ = arguments_.shared_words - buffer_;
+    auto* const states = reinterpret_cast<decltype(state)*>(shared + buffer_);
+    return reducer.finish(arguments_.teams.merge(reducer, state, states));
+  }
+
+  const fused_rows_arguments<operands>& arguments_;
+  const formula_type& formula_;
+  part_type part_;
+  tuple<row_values<typename Bindings::body, part_type::packs, width>...> values_;
+  int buffer_ = 0;
+};
+
+/// A team loads a row once, runs each of the formula's reductions over it, and stores the result.
+template <class Let, class... Outputs>
+__global__ void __launch_bounds__(tuning::fused_max_threads) fused_rows_kernel(
+    GPUARRAY_GRID_CONSTANT fused_rows_arguments<operand_count<Let, Outputs...>> arguments,
+    GPUARRAY_GRID_CONSTANT Let formula) {
+  row_runner<Let, Outputs...> runner(arguments, formula);
+  wait_for_previous_kernel();
+  runner.run();
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail::backend

@@ -34,7 +34,7 @@ struct operand_access {
     const char* at = address<T>(offset);
     if constexpr (std::is_same_v<T, position>) {
       return make_pack<T, V>([&](int j) { return reinterpret_cast<std::int64_t>(at) + j * step; });
-    } else if constexpr (element<T>) {
+    } else {
       const auto* const first = reinterpret_cast<const T*>(at);
       if (From != source::interleaved && count >= wide_from) {
         return *reinterpret_cast<const pack<T, V>*>(at);
@@ -52,8 +52,6 @@ struct operand_access {
         at += step;
         return value;
       });
-    } else {
-      return {};
     }
   }
 

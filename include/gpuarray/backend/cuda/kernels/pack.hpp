@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <type_traits>
 
 #include <gpuarray/backend/cuda/tuning.hpp>
@@ -9,20 +10,16 @@
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
 template <class... Ts>
-struct widest_of : std::type_identity<bool> {};
-template <class T, class... Rest>
-struct widest_of<T, Rest...>
-    : std::conditional<(sizeof(T) >= sizeof(typename widest_of<Rest...>::type)), T,
-                       typename widest_of<Rest...>::type> {};
-
-template <class... Ts>
-typename widest_of<loaded_t<Ts>...>::type widest(type_list<Ts...>);
+constexpr int widest_size(type_list<Ts...> /*types*/) {
+  int widest = 1;
+  for (const int size : {1, int{sizeof(Ts)}...}) widest = size > widest ? size : widest;
+  return widest;
+}
 
 /// How many elements of each operand a thread handles together.
 template <class Formula, class... Outputs>
 inline constexpr int pack_width =
-    tuning::pack_bytes /
-    sizeof(decltype(widest(concat_t<typename Formula::inputs, type_list<Outputs...>>{})));
+    tuning::pack_bytes / widest_size(concat_t<typename Formula::inputs, type_list<Outputs...>>{});
 
 /// Elements of one or two bytes leave a kernel so little time for each that instructions, not
 /// memory, may set its speed.
@@ -63,9 +60,6 @@ struct pack<position, V> {
   [[nodiscard]] GPUARRAY_DEVICE std::int64_t get(int j) const { return values[j]; }
   GPUARRAY_DEVICE void set(int j, std::int64_t value) { values[j] = value; }
 };
-
-template <class T, int V>
-struct pack<skipped<T>, V> {};
 
 /// The pack of `value(0)`, `value(1)` and so on.
 template <class T, int V, class Value>

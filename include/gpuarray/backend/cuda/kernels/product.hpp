@@ -46,7 +46,7 @@ __global__ void __launch_bounds__(tuning::dot_threads)
                team_layout teams, Finish finish) {
   using sum_type = typename Finish::sum_type;
   __shared__ sum_type partial_sums[tuning::dot_threads];
-  const auto output = outputs.locate(teams.team());
+  const auto output = outputs.locate(teams.team(blockIdx.x));
   const bool exists = output.count > 0;
   at.move(output.offsets);
   wait_for_previous_kernel();

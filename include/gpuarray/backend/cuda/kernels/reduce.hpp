@@ -8,12 +8,12 @@ namespace GPUARRAY_NAMESPACE::detail::backend {
 /// With a reduction inside, a thread is short of instructions, not of loads in flight: one pack of
 /// twice the width halves its index arithmetic.
 template <class Formula>
-inline constexpr int reduce_packs = Formula::reductions > 0     ? 1
+inline constexpr int reduce_packs = is_nested<Formula>          ? 1
                                     : Formula::inputs::size > 2 ? tuning::reduce_packs / 2
                                                                 : tuning::reduce_packs;
 
 template <class Formula>
-inline constexpr int wanted_width = pack_width<Formula> * (Formula::reductions > 0 ? 2 : 1);
+inline constexpr int wanted_width = pack_width<Formula> * (is_nested<Formula> ? 2 : 1);
 
 /// A thread keeps a state for each element of a pack, so large states get narrower packs.
 template <class Formula, class State>
@@ -58,33 +58,31 @@ GPUARRAY_DEVICE void for_each_value(const Formula& formula, const Arguments& arg
 template <int V, int Packs, class Formula, class Arguments, class Place, class Use>
 GPUARRAY_DEVICE void for_each_nested_value(Formula formula, const Arguments& arguments,
                                            const Place (&at)[Packs], const Use& use) {
-  formula.template visit_reductions<0>([&](auto& inner, auto first) {
-    decltype(inner.reducer.start()) states[Packs][V];
-    Place inner_at[Packs];
+  decltype(formula.reducer.start()) states[Packs][V];
+  Place inner_at[Packs];
 #pragma unroll
-    for (int p = 0; p < Packs; ++p) {
-      inner_at[p] = at[p];
+  for (int p = 0; p < Packs; ++p) {
+    inner_at[p] = at[p];
 #pragma unroll
-      for (auto& state : states[p]) state = inner.reducer.start();
-    }
+    for (auto& state : states[p]) state = formula.reducer.start();
+  }
 #pragma unroll 1
-    for (int step = 0; step < arguments.nested_extent; ++step) {
-      const auto add = [&](int p, int j, const auto& value) {
-        if (Formula::pure || j < at[p].count) {
-          states[p][j] = inner.reducer.add(states[p][j], value(), step);
-        }
-      };
-      for_each_value<V, 1 + decltype(first)::value, source::cache>(inner.operand, arguments,
-                                                                   inner_at, add);
-#pragma unroll
-      for (Place& where : inner_at) where.move(1, arguments.nested_strides);
-    }
-    const auto use_finished = [&](int p, int j, const auto& value) {
-      inner.value = inner.reducer.finish(states[p][j]);
-      use(p, j, value);
+  for (int step = 0; step < arguments.nested_extent; ++step) {
+    const auto add = [&](int p, int j, const auto& value) {
+      if (Formula::pure || j < at[p].count) {
+        states[p][j] = formula.reducer.add(states[p][j], value(), step);
+      }
     };
-    for_each_value<V, 1>(formula, arguments, at, use_finished);
-  });
+    for_each_value<V, 1 + Formula::outer_type::inputs::size, source::cache>(
+        formula.inner, arguments, inner_at, add);
+#pragma unroll
+    for (Place& where : inner_at) where.move(1, arguments.nested_strides);
+  }
+  const auto use_finished = [&](int p, int j, const auto& value) {
+    formula.finish_inner(states[p][j]);
+    use(p, j, value);
+  };
+  for_each_value<V, 1>(formula.outer, arguments, at, use_finished);
 }
 
 /// Merges a team's states, and writes its results or its share of them.
@@ -133,7 +131,7 @@ __global__ void __launch_bounds__(tuning::reduce_threads)
   constexpr int packs = reduce_packs<Formula>;
 
   const team_layout teams = arguments.teams;
-  const auto home = arguments.kept.locate(teams.team());
+  const auto home = arguments.kept.locate(teams.team(blockIdx.x));
   const int index_step = arguments.along_reduced ? arguments.reduced.row.gap() : 0;
   state states[width];
 #pragma unroll
@@ -154,7 +152,7 @@ __global__ void __launch_bounds__(tuning::reduce_threads)
       add_if<Formula::pure>(j < at[p].count, reducer, states[j], value,
                             at[p].index + j * index_step);
     };
-    if constexpr (Formula::reductions == 0) {
+    if constexpr (!is_nested<Formula>) {
       for_each_value<width, 1>(formula, arguments, at, add);
     } else {
       favouring_full_packs<width>(at[0], [&](const auto& where) {
@@ -184,7 +182,7 @@ __global__ void __launch_bounds__(tuning::reduce_threads)
   __shared__ state shared[tuning::reduce_threads];
 
   const team_layout teams = arguments.teams;
-  const auto home = arguments.kept.locate(teams.team());
+  const auto home = arguments.kept.locate(teams.team(blockIdx.x));
   const state* partials = static_cast<const state*>(arguments.partials) + home.index;
   const int end = home.count > 0 ? arguments.shares : 0;
   wait_for_previous_kernel();

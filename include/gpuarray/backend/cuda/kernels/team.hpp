@@ -7,6 +7,8 @@
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
+inline constexpr int largest_state_bytes = 32;
+
 /// Applies a warp shuffle to each word of `state`.
 template <class State, class Shuffle>
 GPUARRAY_DEVICE State shuffled(State state, const Shuffle& shuffle) {
@@ -40,10 +42,10 @@ struct team_layout {
     return threadIdx.x >> spacing_shift & (size() - 1);
   }
 
-  /// This thread's team, counting through the grid.
-  [[nodiscard]] GPUARRAY_DEVICE std::uint32_t team() const {
+  /// This thread's team, counting through the blocks.
+  [[nodiscard]] GPUARRAY_DEVICE std::uint32_t team(std::uint32_t block) const {
     const std::uint32_t teams = blockDim.x >> size_shift;
-    return blockIdx.x * teams +
+    return block * teams +
            (spacing_shift == 0 ? threadIdx.x >> size_shift : threadIdx.x & (teams - 1));
   }
 

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <forward_list>
+#include <utility>
+
+#include <gpuarray/array/expr/node.hpp>
+#include <gpuarray/runtime/memory/allocate.hpp>
+
+namespace GPUARRAY_NAMESPACE::detail {
+
+/// One statement, and its temporaries.
+class evaluation {
+ public:
+  explicit evaluation(const node& root) : root_(root) {
+    if (settings().check_stale) refuse_if_stale();
+  }
+
+  [[nodiscard]] bool has(const node& of) const {
+    bool found = false;
+    for (const temporary& known : temporaries_) found = found || known.of == &of;
+    return found;
+  }
+
+  /// The values of a node in memory. `fill` writes them when they are first asked for.
+  [[gnu::noinline]] const region& resolve(const node& of, int itemsize,
+                                          callback<void(const region&)> fill) {
+    for (const temporary& known : temporaries_) {
+      if (known.of == &of && known.values.itemsize == itemsize) return known.values;
+    }
+    region values = allocate(of.name, of.shape, itemsize);
+    fill(values);
+    temporaries_.push_front({&of, std::move(values)});
+    return temporaries_.front().values;
+  }
+
+  /// Whether the statement wants `part` for nothing but to store `whole`.
+  [[nodiscard]] bool is_only_for(const node& part, const node& whole) const {
+    bool only = true;
+    if (&whole == &root_) return only;
+    walk(root_, [&](const node& at, const edge& next) {
+      only = only && next.from.get() != &part;
+      return next.from.get() != &whole || !at.stores_operands;
+    });
+    return only;
+  }
+
+ private:
+  struct temporary {
+    const node* of;
+    region values;
+  };
+
+  [[gnu::cold]] void refuse_if_stale() const {
+    walk(root_, [](const node& at, const edge& next) {
+      const char* const writer = next.watched ? next.watched->written_by.load() : nullptr;
+      if (writer == nullptr) return true;
+      throw value_error(message(at.name, ": an operand of shape ", next.elements.shape,
+                                " has been written by ", writer,
+                                " since this expression was built; eval() keeps its old values"));
+    });
+  }
+
+  const node& root_;
+  std::forward_list<temporary> temporaries_;
+};
+
+using region_list = small_vector<const region*, 8>;
+
+}  // namespace GPUARRAY_NAMESPACE::detail

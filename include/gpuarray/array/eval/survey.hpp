@@ -1,0 +1,128 @@
+#pragma once
+
+#include <cstdint>
+
+#include <gpuarray/array/expr/wiring.hpp>
+#include <gpuarray/plan/program.hpp>
+
+// What the type of a term tells about the kernel that computes it.
+namespace GPUARRAY_NAMESPACE::detail {
+
+/// Which reductions stay inside a kernel. Everything else that needs a launch is stored first.
+enum class inlined : std::uint8_t { nothing, row_reductions, other_reductions };
+
+/// A step without its types, so that one function can read every wiring.
+struct step_outline {
+  const int* links;
+  const input_format* formats;
+  int link_count;
+  work needs;
+  bool per_row;
+};
+
+template <class Inputs>
+struct formats_of;
+template <class... Ts>
+struct formats_of<type_list<Ts...>> {
+  static constexpr input_format values[] = {format_of<Ts>..., input_format::bits};
+};
+
+template <class Body, class Links>
+inline constexpr step_outline outline_of{Links::values, formats_of<typename Body::inputs>::values,
+                                         Links::size, work_of<Body>, is_per_row<Body>};
+
+enum class role : std::uint8_t {
+  unused,
+  stored,    ///< before the kernel, which loads it
+  computed,  ///< in the kernel
+  nested,    ///< a short reduction in the kernel, whose operand has a survey of its own
+};
+
+/// The steps of a wiring, and after them the term's own formula.
+template <int Count>
+struct survey {
+  role roles[Count] = {};
+  /// The steps that a `let` binds, and for each step its number among them.
+  int bound[Count] = {};
+  int binding_of[Count] = {};
+  int first_input[Count] = {};
+  int bindings = 0;
+  int inputs = 0;
+  double unshared_inputs = 0;  ///< if each use of a step counted, which may pass any integer
+
+  bool has_view = false;
+  bool repeats = false;  ///< some bound step is used twice
+  int row_reductions = 0;
+  int other_reductions = 0;
+  int other_reduction = 0;  ///< the step of one of those
+
+  constexpr survey(const step_outline (&steps)[Count], inlined keeps) {
+    double uses[Count] = {};
+    uses[Count - 1] = 1;
+    for (int k = Count - 1; k >= 0; --k) {
+      if (uses[k] == 0) continue;
+      roles[k] = role_of(steps[k].needs, keeps);
+      repeats = repeats || (uses[k] > 1 && is_bound(k));
+      row_reductions += steps[k].needs == work::row_reduction ? 1 : 0;
+      if (steps[k].needs == work::reduction && other_reductions++ == 0) other_reduction = k;
+      for (int i = 0; roles[k] == role::computed && i < steps[k].link_count; ++i) {
+        has_view = has_view || steps[k].links[i] == from_view;
+        if (steps[k].links[i] >= 0) uses[steps[k].links[i]] += uses[k];
+        if (steps[k].links[i] < 0) unshared_inputs += uses[k];
+      }
+      if (roles[k] != role::computed) unshared_inputs += uses[k];
+    }
+    for (int k = 0; k < Count; ++k) {
+      if (is_bound(k)) bind(k, steps[k]);
+    }
+  }
+
+  [[nodiscard]] constexpr bool is_bound(int link) const {
+    return link >= 0 && (roles[link] == role::computed || roles[link] == role::nested);
+  }
+
+  /// Where input `number` of step `k` comes from, as a `binding` says it.
+  [[nodiscard]] constexpr int source(int k, const step_outline& step, int number) const {
+    if (is_bound(step.links[number])) return binding_of[step.links[number]];
+    int input = first_input[k];
+    for (int i = 0; i < number; ++i) input += is_bound(step.links[i]) ? 0 : 1;
+    return ~input;
+  }
+
+ private:
+  static constexpr role role_of(work needs, inlined keeps) {
+    if (needs == work::elementwise) return role::computed;
+    if (needs == work::row_reduction && keeps == inlined::row_reductions) return role::computed;
+    if (needs == work::reduction && keeps == inlined::other_reductions) return role::nested;
+    return role::stored;
+  }
+
+  constexpr void bind(int k, const step_outline& step) {
+    binding_of[k] = bindings;
+    bound[bindings++] = k;
+    first_input[k] = inputs;
+    for (int i = 0; roles[k] == role::computed && i < step.link_count; ++i) {
+      inputs += is_bound(step.links[i]) ? 0 : 1;
+    }
+  }
+};
+
+template <class Term, inlined Inlined, class Steps = typename Term::wiring_type::steps>
+struct surveyed;
+
+template <class Term, inlined Inlined, class... Steps>
+struct surveyed<Term, Inlined, type_list<Steps...>> {
+  static constexpr int count = sizeof...(Steps) + 1;
+  static constexpr step_outline steps[] = {
+      outline_of<typename Steps::body, typename Steps::links_type>...,
+      outline_of<typename Term::formula_type, typename Term::wiring_type::links_type>};
+  static constexpr survey<count> facts{steps, Inlined};
+
+  template <int K>
+  using body_at = type_at<K, typename Steps::body..., typename Term::formula_type>;
+};
+
+template <class Term, inlined Inlined = inlined::nothing>
+inline constexpr const auto& facts_of = surveyed<Term, Inlined>::facts;
+
+}  // namespace GPUARRAY_NAMESPACE::detail

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include <gpuarray/runtime/memory/storage.hpp>
+#include <gpuarray/runtime/stale.hpp>
+#include <gpuarray/support/callback.hpp>
+
+// What an expression holds at run time: a graph with a node for each operation that the user wrote.
+// Copies of an expression share their node, and its address is how a named part is recognised.
+namespace GPUARRAY_NAMESPACE::detail {
+
+struct node;
+using node_pointer = std::shared_ptr<const node>;
+
+/// An operand of a node: an array, or another node. Scalars live in formulas, and have no edge.
+struct edge {
+  region elements = {};
+  std::shared_ptr<const watch> watched = nullptr;
+  node_pointer from = nullptr;
+  /// The formula of `from` if that is a step. Otherwise it is spelled out in that of this node.
+  std::shared_ptr<const void> body = nullptr;
+};
+
+struct node {
+  const char* name;
+  dims shape;
+  axis_set axes = {};  ///< those that a reduction removes
+  bool stores_operands = false;
+  small_vector<edge, 2> edges;
+
+  node(const char* operation, const dims& result_shape) : name(operation), shape(result_shape) {}
+  node(const node&) = delete;
+  node& operator=(const node&) = delete;
+  ~node() = default;
+
+  [[gnu::noinline]] void add_array(const region& elements) {
+    const bool watches_it = settings().check_stale && elements.memory;
+    edges.push_back({elements, watches_it ? watches().add(elements) : nullptr});
+  }
+
+  [[gnu::noinline]] void add_node(const node_pointer& from, std::shared_ptr<const void> body = {}) {
+    edges.push_back({{}, nullptr, from, std::move(body)});
+  }
+
+  [[nodiscard]] const dims& operand_shape() const {
+    return edges[0].from ? edges[0].from->shape : edges[0].elements.shape;
+  }
+};
+
+[[gnu::noinline]] inline std::shared_ptr<node> make_node(const char* name, const dims& shape) {
+  return std::make_shared<node>(name, shape);
+}
+
+/// A copy of a formula with its type forgotten. All types share the code of its owner.
+template <class Formula>
+std::shared_ptr<const void> erased(const Formula& formula) {
+  void (*const destroy)(const void*) = [](const void* copy) {
+    delete static_cast<const Formula*>(copy);
+  };
+  return {static_cast<const void*>(new Formula(formula)), destroy};
+}
+
+/// Shows `follow` the edges of each node once, and goes on along those for which it says true.
+inline void walk(const node& root, callback<bool(const node& at, const edge& next)> follow) {
+  small_vector<const node*, 16> reached{&root};
+  for (std::size_t done = 0; done < reached.size(); ++done) {
+    for (const edge& next : reached[done]->edges) {
+      bool is_new = follow(*reached[done], next) && next.from;
+      for (const node* known : reached) is_new = is_new && known != next.from.get();
+      if (is_new) reached.push_back(next.from.get());
+    }
+  }
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail

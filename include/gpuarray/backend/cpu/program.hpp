@@ -1,0 +1,186 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include <gpuarray/backend/cpu/accumulate.hpp>
+#include <gpuarray/backend/cpu/evaluate.hpp>
+#include <gpuarray/formula/let.hpp>
+#include <gpuarray/plan/program.hpp>
+
+// Runs a program a tile at a time. Each part is one vectorised loop, and its slot a buffer.
+namespace GPUARRAY_NAMESPACE::detail::backend {
+
+/// One loop is faster than several, if it vectorises and the processor can follow its streams.
+template <job Job, class Let>
+inline constexpr int most_rank = -1;
+template <job Job, class Inputs, class Indices, class... Bindings>
+  requires(Job != job::rows && Inputs::size <= tuning::cpu_let_inputs &&
+           !(has_varying_root<typename Bindings::body, false> || ...))
+inline constexpr int most_rank<Job, let<Inputs, Indices, Bindings...>> = max_rank;
+
+/// The code for one kind of part. It has one of the two functions.
+struct part_code {
+  void (*compute)(const void* body, const tile& part, const void* const* sources, void* result);
+  void (*reduce)(const void* body, const tiling& tiles, std::int64_t band,
+                 callback<const void*(const tile&)> operand, void* results);
+};
+
+template <class Body, bool InRows>
+void compute_part(const void* body, const tile& part, const void* const* sources, void* result) {
+  evaluate<InRows && !is_per_row<Body>>(*static_cast<const Body*>(body), part,
+                                        static_cast<typename Body::result*>(result),
+                                        reader_for<Body>::typed(sources));
+}
+
+template <class Body, bool InRows, class... Outputs>
+void write_part(const void* body, const tile& part, const void* const* sources, void* /*result*/) {
+  write_tile<InRows, Outputs...>(*static_cast<const Body*>(body), part,
+                                 reader_for<Body>::typed(sources));
+}
+
+template <class Body>
+void reduce_part(const void* body, const tiling& tiles, std::int64_t band,
+                 callback<const void*(const tile&)> operand, void* results) {
+  const Body& reduction = *static_cast<const Body*>(body);
+  auto argument = detail::get<0>(reduction.arguments);
+  tile_evaluator<decltype(argument)> evaluator;
+  const auto values_of = [&](const tile& part) {
+    const void* const source = operand(part);
+    return evaluator.values(argument, part, reader_for<Body>::typed(&source));
+  };
+  reduce_band(reduction.function.reducer, tiles, band,
+              tile_values<typename decltype(argument)::result>(values_of),
+              static_cast<typename Body::result*>(results));
+}
+
+template <class Body, bool InRows, class... Outputs>
+constexpr part_code code_of() {
+  if constexpr (work_of<Body> == work::row_reduction) {
+    return {nullptr, reduce_part<Body>};
+  } else if constexpr (element<typename Body::result>) {
+    return {compute_part<Body, InRows>, nullptr};
+  } else {
+    return {write_part<Body, InRows, Outputs...>, nullptr};
+  }
+}
+
+template <bool InRows, class... Outputs, class... Kinds>
+const part_code* codes_of(const program<Kinds...>& /*of*/) {
+  static constexpr part_code codes[] = {code_of<Kinds, InRows, Outputs...>()...};
+  return codes;
+}
+
+/// A `source` whose type is chosen at run time.
+struct any_source {
+  std::shared_ptr<void> state;
+  const void* (*read)(void* state, const tile& part, int k);
+
+  template <class T>
+  static any_source of() {
+    void (*const destroy)(void*) = [](void* own) { delete static_cast<source<T>*>(own); };
+    return {{static_cast<void*>(new source<T>), destroy},
+            [](void* own, const tile& part, int k) -> const void* {
+              return static_cast<source<T>*>(own)->read(part, k);
+            }};
+  }
+
+  static any_source of(input_format format, int itemsize) {
+    if (format == input_format::half) return of<half>();
+    if (format == input_format::position) return of<position>();
+    if (itemsize <= 2) return itemsize == 1 ? of<std::uint8_t>() : of<std::uint16_t>();
+    return itemsize == 4 ? of<std::uint32_t>() : of<std::uint64_t>();
+  }
+};
+
+/// One thread's run of a program, whose inputs are the last operands of `nest`.
+class tile_machine {
+ public:
+  /// Values stay in their slots for a band of `across` tiles.
+  tile_machine(const program_parts& of, const part_code* codes, const loop_nest& nest,
+               std::int64_t across = 1)
+      : parts_(of.parts),
+        codes_(codes),
+        order_(of, keeping::parts, 1),
+        first_input_(static_cast<int>(nest.operands.size() - of.inputs.size())),
+        across_(across),
+        buffers_(new buffer[order_.slots * across]),
+        values_(order_.slots) {
+    for (const input_format format : of.inputs) {
+      sources_.push_back(
+          any_source::of(format, nest.operands[first_input_ + sources_.size()].itemsize));
+    }
+  }
+
+  /// Runs a program that has no reductions, and gives the values of its last part.
+  const void* run(const tile& part) {
+    run(0, order_.tasks.size(), part, 0);
+    return values_[order_.tasks.back().slot];
+  }
+
+  /// Runs each reduction over a band and then the last part, while the band is in the cache.
+  void run_band(const tiling& tiles, std::int64_t band, std::int64_t output_cols) {
+    std::size_t first = 0;
+    for (std::size_t end = 0; end < order_.tasks.size(); ++end) {
+      const task& last = order_.tasks[end];
+      if (last.value < 0 || !parts_[last.value].reduces) continue;
+      const auto operand = [&](const tile& part) {
+        run(first, end, part, part.col / tuning::cpu_tile_elements);
+        return values_[last.sources[0]];
+      };
+      const program_part& reduction = parts_[last.value];
+      codes_[reduction.kind].reduce(reduction.body.get(), tiles, band, operand,
+                                    buffer_of(last.slot, 0));
+      first = end + 1;
+    }
+    for (std::int64_t i = 0; i < ceil_div(output_cols, tuning::cpu_tile_elements); ++i) {
+      tile part = tiles.at(band * across_ + i);
+      if (output_cols == 1) part.cols = 1;
+      run(first, order_.tasks.size(), part, i);
+    }
+  }
+
+ private:
+  /// The extra line keeps the buffers from competing for the same sets of the cache.
+  struct alignas(64) buffer {
+    std::byte bytes[tuning::cpu_tile_elements * sizeof(double) + 64];
+  };
+
+  void* buffer_of(int slot, std::int64_t tile_in_band) {
+    return &buffers_[slot + (slot < order_.row_slots ? 0 : tile_in_band * order_.slots)];
+  }
+
+  void run(std::size_t first, std::size_t end, const tile& part, std::int64_t tile_in_band) {
+    for (int slot = 0; slot < order_.slots; ++slot) values_[slot] = buffer_of(slot, tile_in_band);
+    for (; first < end; ++first) {
+      const task& next = order_.tasks[first];
+      if (next.value < 0) {
+        const any_source& input = sources_[~next.value];
+        values_[next.slot] = input.read(input.state.get(), part, first_input_ + ~next.value);
+        continue;
+      }
+      arguments_.clear();
+      for (const int slot : next.sources) arguments_.push_back(values_[slot]);
+      const program_part& computed = parts_[next.value];
+      tile over = part;
+      if (computed.per_row) over.cols = 1;
+      void* const result = buffer_of(next.slot, tile_in_band);
+      codes_[computed.kind].compute(computed.body.get(), over, arguments_.data(), result);
+      values_[next.slot] = result;
+    }
+  }
+
+  const std::vector<program_part>& parts_;
+  const part_code* codes_;
+  schedule order_;
+  int first_input_;
+  std::int64_t across_;
+  std::unique_ptr<buffer[]> buffers_;
+  std::vector<any_source> sources_;
+  std::vector<const void*> values_;
+  std::vector<const void*> arguments_;
+};
+
+}  // namespace GPUARRAY_NAMESPACE::detail::backend

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include <gpuarray/backend/cuda/kernels/elementwise.hpp>
+
+namespace GPUARRAY_NAMESPACE::detail::backend {
+
+inline constexpr int stepwise_rank = 4;
+
+/// Narrow elements take a whole register each.
+template <class Let, class... Outputs>
+inline constexpr int stepwise_width =
+    tuning::stepwise_pack_bytes /
+    widest_size(concat_t<typename Let::inputs, type_list<float, Outputs...>>{});
+
+struct stepwise_operand {
+  char* data;
+  int strides[stepwise_rank];
+};
+
+struct stepwise_grid {
+  divider extents[stepwise_rank - 1];  // the second counts packs
+  std::uint32_t threads;
+  std::uint32_t plane_size;  // the last row of a plane may be short
+};
+
+template <int N>
+struct stepwise_arguments {
+  stepwise_grid grid;
+  stepwise_operand operands[N];
+};
+
+/// A thread's pack, which runs down the second axis so that a stencil's rows meet in the cache.
+template <int V>
+struct column {
+  int coordinates[stepwise_rank];
+  int count;
+
+  /// Calls `use(j, address)` for each element. Past the end it repeats the last, so that no load
+  /// needs a branch.
+  template <class T, class Use>
+  GPUARRAY_DEVICE void for_each(const stepwise_operand& operand, const Use& use) const {
+    constexpr int size = sizeof(T);
+    int offset = 0;
+#pragma unroll
+    for (int axis = 0; axis < stepwise_rank; ++axis) {
+      offset += coordinates[axis] * operand.strides[axis];
+    }
+    char* first = operand.data + std::int64_t{offset} * size;
+    // Left to regroup the sum, the compiler spends six instructions on each address in place of
+    // one.
+    asm("" : "+l"(first));
+    if constexpr (element<T>) __builtin_assume(__isGlobal(first));
+    use(0, first);
+#pragma unroll
+    for (int j = 1; j < V; ++j) {
+      const int rows = ::min(j, count - 1) * size;
+      use(j, first + std::int64_t{rows} * operand.strides[1]);
+    }
+  }
+
+  template <class T>
+  [[nodiscard]] GPUARRAY_DEVICE unpacked<value_of<T>, V> load(const stepwise_operand& from) const {
+    unpacked<value_of<T>, V> result;
+    for_each<T>(from, [&](int j, const char* at) {
+      if constexpr (element<T>) {
+        result.values[j] = *reinterpret_cast<const T*>(at);
+      } else {
+        result.values[j] = reinterpret_cast<std::int64_t>(at);
+      }
+    });
+    return result;
+  }
+
+  template <class T>
+  GPUARRAY_DEVICE void store(const stepwise_operand& to, const pack<T, V>& values) const {
+    for_each<T>(to, [&](int j, char* at) {
+      if (j < count) *reinterpret_cast<T*>(at) = values.get(j);
+    });
+  }
+};
+
+template <int V, class... Outputs, class Inputs, std::size_t... K, class... Bindings>
+GPUARRAY_DEVICE void run_steps(const let<Inputs, std::index_sequence<K...>, Bindings...>& formula,
+                               const stepwise_operand* operands, const column<V>& at) {
+  tuple<unpacked<typename Bindings::body::result, V>...> values;
+  const auto bound = [&](auto number) { return detail::get<decltype(number)::value>(values); };
+  const auto load = [&](auto type, int number) {
+    return at.template load<typename decltype(type)::type>(operands[sizeof...(Outputs) + number]);
+  };
+  const auto run = [&](const auto& body, const auto& packs, auto number) {
+    if constexpr (decltype(number)::value + 1 < sizeof...(K)) {
+      detail::get<decltype(number)::value>(values) = evaluate_pack<V>(body, packs, at.count);
+    } else {
+      deliver_results<V, Outputs...>(body, packs, at.count,
+                                     [&](int k, const auto& out) { at.store(operands[k], out); });
+    }
+  };
+  (run(detail::get<K>(formula.bodies), packs_for<Bindings>(bound, load), input_number<K>{}), ...);
+}
+
+/// The elementwise kernel for a `let` with many inputs. It loads them as each binding needs them,
+/// an element at a time, which takes few registers and little code.
+template <class Let, class... Outputs>
+__global__ void __launch_bounds__(tuning::stepwise_threads) stepwise_kernel(
+    GPUARRAY_GRID_CONSTANT stepwise_arguments<operand_count<Let, Outputs...>> arguments,
+    GPUARRAY_GRID_CONSTANT Let formula) {
+  constexpr int width = stepwise_width<Let, Outputs...>;
+  const stepwise_grid& grid = arguments.grid;
+  std::uint32_t rest = blockIdx.x * tuning::stepwise_threads + threadIdx.x;
+  const bool exists = rest < grid.threads;
+  column<width> at{};
+#pragma unroll
+  for (int axis = 0; axis + 1 < stepwise_rank; ++axis) {
+    at.coordinates[axis] = static_cast<int>(grid.extents[axis].divide(rest));
+  }
+  at.coordinates[stepwise_rank - 1] = static_cast<int>(rest);
+  at.coordinates[1] *= width;
+  std::uint32_t last_row = grid.plane_size - 1 - at.coordinates[0];
+  grid.extents[0].divide(last_row);
+  at.count = static_cast<int>(last_row) + 1 - at.coordinates[1];
+  wait_for_previous_kernel();
+  if (exists && at.count > 0) run_steps<width, Outputs...>(formula, arguments.operands, at);
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail::backend
