@@ -21,6 +21,10 @@ foreach(source IN LISTS sources)
     LABELS suite ${exclusive} SKIP_REGULAR_EXPRESSION "test cases: +0 ")
 endforeach()
 
+add_test(NAME environment/check_stale COMMAND gpuarray_tests --test-case=GPUARRAY_CHECK_STALE*)
+set_tests_properties(environment/check_stale PROPERTIES LABELS suite ${exclusive}
+  ENVIRONMENT GPUARRAY_CHECK_STALE=1 FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+
 if(gpuarray_backend STREQUAL "cuda")
   add_custom_target(sanitize USES_TERMINAL VERBATIM
     COMMAND "${CMAKE_COMMAND}" -E env "CUDA_HOME=${CMAKE_CUDA_COMPILER_TOOLKIT_ROOT}"

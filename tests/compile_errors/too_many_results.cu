@@ -1,0 +1,9 @@
+// error: needs one right side for each output
+#include <gpuarray/core.hpp>
+
+namespace ga = gpuarray;
+
+void misuse(ga::device_array<float>& x, ga::device_array<float>& y) {
+  const auto split = [] GPUARRAY_FN(float v) { return ga::results(v, v + 1, v + 2); };
+  ga::tie(x, y).assign(ga::map(split, x));
+}
