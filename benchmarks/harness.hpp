@@ -19,8 +19,10 @@ inline constexpr bool on_gpu = std::string_view(ga::backend_name()) == "cuda";
 inline constexpr std::int64_t side = on_gpu ? 16384 : 4096;
 inline constexpr std::int64_t large = side * side;
 
-/// The ratio to the baseline that a job should stay under. All jobs share one target on the CPU.
-constexpr double target(double for_gpu) { return on_gpu ? for_gpu : 1.15; }
+/// The ratio to the baseline that a job should stay under. Most share one target on the CPU.
+constexpr double target(double for_gpu, double for_cpu = 1.15) {
+  return on_gpu ? for_gpu : for_cpu;
+}
 
 /// For jobs whose baseline means nothing on the CPU, where 0 stands for no target.
 constexpr double gpu_only_target(double for_gpu) { return on_gpu ? for_gpu : 0; }

@@ -5,12 +5,7 @@
 #include <memory>
 
 #include "../baselines.hpp"
-
-#ifdef _OPENMP
-#define OMP(directive) _Pragma(#directive)
-#else
-#define OMP(directive)
-#endif
+#include "omp.hpp"
 
 namespace baseline {
 namespace {

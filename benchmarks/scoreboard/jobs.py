@@ -11,6 +11,8 @@ Array = Any
 Work = Callable[..., Any]
 
 BETA1, BETA2, RATE, EPSILON = 0.9, 0.999, 1e-3, 1e-8
+# The weight of each point of stencil_27, and its offset along each axis.
+POINTS = [((k + 1) / 64, k // 9, k // 3 % 3, k % 3) for k in range(27)]
 
 
 class Whole(int):
@@ -34,6 +36,19 @@ def adam(m: Array, v: Array, p: Array, g: Array) -> tuple[Array, Array, Array]:
 
 def stencil(u: Array) -> Array:
     return 0.25 * (u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, :-2] + u[1:-1, 2:])
+
+
+def weighted_slices(u: Array) -> list[tuple[float, Array]]:
+    n = u.shape[0] - 2
+    return [(weight, u[z : z + n, y : y + n, x : x + n]) for weight, z, y, x in POINTS]
+
+
+def stencil_27(u: Array) -> Array:
+    terms = [weight * part for weight, part in weighted_slices(u)]
+    total = terms[0]
+    for term in terms[1:]:
+        total = total + term
+    return total
 
 
 def nearest_center(points: Array, centers: Array) -> Array:
@@ -66,6 +81,7 @@ def in_numpy_style(xp: Any) -> dict[str, Work]:
         "add_transposed": lambda a, b: a + b.T,
         "nhwc_to_nchw": lambda a: xp.moveaxis(a, 3, 1),
         "stencil": stencil,
+        "stencil_27": stencil_27,
         "adam": adam,
         "sum": lambda a: a.sum(),
         "squared_error": lambda a, b: xp.square(a - b).sum(),
@@ -105,6 +121,7 @@ def all_jobs(on_gpu: bool) -> dict[str, Job]:
         "add_transposed": ([(s, s)] * 2,),
         "nhwc_to_nchw": ([(n >> 22, 256, 256, 64)],),
         "stencil": ([(s, s)],),
+        "stencil_27": ([(400 if on_gpu else 256,) * 3],),
         "adam": ([(n,)] * 4,),
         "sum": ([(Whole(n),)],),
         "squared_error": ([(Whole(n),)] * 2,),

@@ -7,11 +7,22 @@ Libraries are imported by name, so that only the one asked for has to be install
 import importlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from jobs import BETA1, BETA2, EPSILON, RATE, Array, Work, in_numpy_style, jobs_along_an_axis
+from jobs import (
+    BETA1,
+    BETA2,
+    EPSILON,
+    POINTS,
+    RATE,
+    Array,
+    Work,
+    in_numpy_style,
+    jobs_along_an_axis,
+    weighted_slices,
+)
 
 
 @dataclass(frozen=True)
@@ -51,6 +62,13 @@ def pytorch() -> Peer:
     def stencil(u: Array) -> Array:
         return (u[:-2, 1:-1] + u[2:, 1:-1]).add_(u[1:-1, :-2]).add_(u[1:-1, 2:]).mul_(0.25)
 
+    def stencil_27(u: Array) -> Array:
+        (weight, part), *others = weighted_slices(u)
+        total = weight * part
+        for weight, part in others:
+            total.add_(part, alpha=weight)
+        return total
+
     def layer(x: Array, w: Array, b: Array) -> Array:
         return torch._addmm_activation(b, x, w)
 
@@ -67,6 +85,7 @@ def pytorch() -> Peer:
         "normalize_u8": lambda u: (u * (1 / (255 * deviation))).sub_(mean / deviation),
         "nhwc_to_nchw": lambda a: a.permute(0, 3, 1, 2).contiguous(),
         "stencil": stencil,
+        "stencil_27": stencil_27,
         "adam": adam,
         "squared_error": partial(functional.mse_loss, reduction="sum"),
         "softmax": partial(torch.softmax, dim=-1),
@@ -123,6 +142,18 @@ def cupy() -> Peer:
         }""",
     )
 
+    @cache
+    def cube_stencil(side: int) -> Work:
+        """With the side a constant, the divisions and offsets cost next to nothing."""
+        n = side - 2
+        terms = (f"{w}f * u[at + {(z * side + y) * side + x}]" for w, z, y, x in POINTS)
+        at = f"(k / {n * n} * {side} + k / {n} % {n}) * {side} + k % {n}"
+        return fused("raw T u", "T y", f"unsigned k = i; int at = {at}; y = {' + '.join(terms)}")
+
+    def stencil_27(u: Array) -> Array:
+        n = len(u) - 2
+        return cube_stencil(len(u))(u.ravel(), size=n**3).reshape(n, n, n)
+
     def softmax(x: Array) -> Array:
         e = exp_less(x, x.max(-1, keepdims=True))
         return cp.divide(e, e.sum(-1, keepdims=True), out=e)
@@ -138,6 +169,7 @@ def cupy() -> Peer:
         "normalize_u8": fused("uint8 u", "float32 y", "y = (u / 255.f - 0.1307f) / 0.3081f"),
         "nhwc_to_nchw": lambda a: cp.ascontiguousarray(a.transpose(0, 3, 1, 2)),
         "stencil": lambda u: mean_of_four(u[:-2, 1:-1], u[2:, 1:-1], u[1:-1, :-2], u[1:-1, 2:]),
+        "stencil_27": stencil_27,
         "adam": lambda m, v, p, g: step(g, m, v, p),
         "squared_error": lambda a, b: squares(
             a.reshape(4096, -1), b.reshape(4096, -1), axis=1
@@ -214,6 +246,13 @@ def numpy() -> Peer:
         y *= 0.25
         return y
 
+    def stencil_27(u: Array) -> Array:
+        (weight, part), *others = weighted_slices(u)
+        y = np.multiply(part, weight, out=spare(part.shape, which=1))
+        for weight, part in others:
+            y += multiply(part, weight)
+        return y
+
     def adam(m: Array, v: Array, p: Array, g: Array) -> tuple[Array, Array, Array]:
         m *= BETA1
         m += multiply(g, 1 - BETA1)
@@ -256,6 +295,7 @@ def numpy() -> Peer:
         "add_transposed": lambda a, b: add(a, b.T),
         "nhwc_to_nchw": nhwc_to_nchw,
         "stencil": stencil,
+        "stencil_27": stencil_27,
         "adam": adam,
         "squared_error": squared_error,
         "softmax": softmax,

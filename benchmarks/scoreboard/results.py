@@ -12,6 +12,8 @@ VARIANTS = ["odd", "unaligned", "double", "half", "tenfold"]
 # How much longer than a peer gpuarray may take: on every job, or in the mean of the large ones.
 JOB_TARGETS = {"NumPy": 1.1}
 MEAN_TARGETS = {"torch.compile": 1.0}
+# Jobs that are held to the best peer, and so to each.
+BEST_PEER_TARGETS = {"stencil_27": 1.0}
 
 
 def marked(ratio: float, target: float | None) -> str:
@@ -70,7 +72,9 @@ class Results:
                 marked(job["ratio"], job["target"]),
                 f"{job['target']:.2f}" if job["target"] else "",
                 *(
-                    marked(ratios[name], JOB_TARGETS.get(peer)) if name in ratios else ""
+                    marked(ratios[name], JOB_TARGETS.get(peer, BEST_PEER_TARGETS.get(name)))
+                    if name in ratios
+                    else ""
                     for peer, ratios in against.items()
                 ),
             ]

@@ -8,6 +8,7 @@ import argparse
 import dataclasses
 import importlib.util
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -48,6 +49,14 @@ def run_peer(name: str, jobs: list[str]) -> dict[str, Any]:
     return answer
 
 
+def time_compilers() -> str:
+    simple = subprocess.check_output(HERE.parent / "compile_time.sh", text=True)
+    jobs = min(4, max(1, (os.cpu_count() or 1) // 2))
+    command = [sys.executable, "-B", str(HERE.parent / "formula_compile_time.py"), f"-j{jobs}"]
+    formulas = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False).stdout
+    return f"```\n{simple}\n{formulas}```"
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -64,8 +73,7 @@ def main() -> int:
         results.peers = {name: run_peer(name, list(results.jobs)) for name in PEERS[backend]}
         if arguments.filter == "." and shutil.which("nvcc"):
             print("Timing nvcc", flush=True)
-            timing = subprocess.check_output(HERE.parent / "compile_time.sh", text=True)
-            results.compile_times = f"```\n{timing}```"
+            results.compile_times = time_compilers()
         program.with_name("scoreboard.json").write_text(json.dumps(dataclasses.asdict(results)))
 
     print(f"\n{results.report()}\n")
