@@ -68,9 +68,8 @@ GPUARRAY_DEVICE typename Formula::result evaluate(const Formula& formula, const 
 }
 
 template <int V, class... Outputs, class Formula, class Values, std::size_t... K>
-GPUARRAY_DEVICE tuple<pack<Outputs, V>...> evaluate_outputs(const Formula& formula, Values values,
-                                                            int count,
-                                                            std::index_sequence<K...> /*outputs*/) {
+GPUARRAY_DEVICE auto evaluate_outputs(const Formula& formula, Values values, int count,
+                                      std::index_sequence<K...> /*outputs*/) {
   tuple<pack<Outputs, V>...> results{};
 #pragma unroll
   for (int j = 0; j < V; ++j) {
@@ -83,23 +82,28 @@ GPUARRAY_DEVICE tuple<pack<Outputs, V>...> evaluate_outputs(const Formula& formu
   return results;
 }
 
+template <std::size_t... K, class... Packs, class Store>
+GPUARRAY_DEVICE void store_each(const fields<std::index_sequence<K...>, Packs...>& results,
+                                const Store& store) {
+  (store(int{K}, detail::get<K>(results)), ...);
+}
+
 /// Applies a statement's formula to packs, and calls `store(number, pack)` for each output.
 template <int V, class... Outputs, class Formula, class Packs, class Store>
 GPUARRAY_DEVICE void deliver_results(const Formula& formula, const Packs& packs, int count,
                                      const Store& store) {
   constexpr bool quickly = is_narrow<V> && Formula::pure && has_uniform_division<Formula>;
-  [&]<std::size_t... K>(std::index_sequence<K...> outputs) {
-    bool exact = true;
-    auto results = evaluate_outputs<V, Outputs...>(
-        formula, pack_element<Packs, quickly>{packs, 0, &exact}, count, outputs);
-    if constexpr (quickly) {
-      if (!exact) {
-        results =
-            evaluate_outputs<V, Outputs...>(formula, pack_element<Packs>{packs, 0}, count, outputs);
-      }
+  const std::index_sequence_for<Outputs...> outputs;
+  bool exact = true;
+  auto results = evaluate_outputs<V, Outputs...>(
+      formula, pack_element<Packs, quickly>{packs, 0, &exact}, count, outputs);
+  if constexpr (quickly) {
+    if (!exact) {
+      results =
+          evaluate_outputs<V, Outputs...>(formula, pack_element<Packs>{packs, 0}, count, outputs);
     }
-    (store(int{K}, detail::get<K>(results)), ...);
-  }(std::index_sequence_for<Outputs...>{});
+  }
+  store_each(results, store);
 }
 
 /// The same, storing into the first operands.
