@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -35,30 +36,15 @@ auto nested(const Function& f, const Value& value) {
 template <class Value, class Out>
 void lorenz_step(const Value& x, const Value& y, const Value& z, Out out) {
   constexpr double h = 0.01;
-  const auto dx = [](const auto& a, const auto& b) { return 10 * (b - a); };
-  const auto dy = [](const auto& a, const auto& b, const auto& c) { return a * (28 - c) - b; };
-  const auto dz = [](const auto& a, const auto& b, const auto& c) { return a * b - 8.0 / 3 * c; };
-  auto dx1 = dx(x, y);
-  auto dy1 = dy(x, y, z);
-  auto dz1 = dz(x, y, z);
-  auto x2 = x + h / 2 * dx1;
-  auto y2 = y + h / 2 * dy1;
-  auto z2 = z + h / 2 * dz1;
-  auto dx2 = dx(x2, y2);
-  auto dy2 = dy(x2, y2, z2);
-  auto dz2 = dz(x2, y2, z2);
-  auto x3 = x + h / 2 * dx2;
-  auto y3 = y + h / 2 * dy2;
-  auto z3 = z + h / 2 * dz2;
-  auto dx3 = dx(x3, y3);
-  auto dy3 = dy(x3, y3, z3);
-  auto dz3 = dz(x3, y3, z3);
-  auto x4 = x + h * dx3;
-  auto y4 = y + h * dy3;
-  auto z4 = z + h * dz3;
-  out(x + h / 6 * (dx1 + 2 * dx2 + 2 * dx3 + dx(x4, y4)),
-      y + h / 6 * (dy1 + 2 * dy2 + 2 * dy3 + dy(x4, y4, z4)),
-      z + h / 6 * (dz1 + 2 * dz2 + 2 * dz3 + dz(x4, y4, z4)));
+  const auto slopes = [](const auto& a, const auto& b, const auto& c) {
+    return std::tuple{10 * (b - a), a * (28 - c) - b, a * b - 8.0 / 3 * c};
+  };
+  auto [dx1, dy1, dz1] = slopes(x, y, z);
+  auto [dx2, dy2, dz2] = slopes(x + h / 2 * dx1, y + h / 2 * dy1, z + h / 2 * dz1);
+  auto [dx3, dy3, dz3] = slopes(x + h / 2 * dx2, y + h / 2 * dy2, z + h / 2 * dz2);
+  auto [dx4, dy4, dz4] = slopes(x + h * dx3, y + h * dy3, z + h * dz3);
+  out(x + h / 6 * (dx1 + 2 * dx2 + 2 * dx3 + dx4), y + h / 6 * (dy1 + 2 * dy2 + 2 * dy3 + dy4),
+      z + h / 6 * (dz1 + 2 * dz2 + 2 * dz3 + dz4));
 }
 
 struct direction {

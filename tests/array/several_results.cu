@@ -111,6 +111,22 @@ TEST_CASE("results have any types, and convert as in an assignment") {
   }
 }
 
+TEST_CASE("other right sides may stand beside several results") {
+  constexpr int64_t n = 2051;
+  call_counter counted;
+  auto a = small_integers(n);
+  auto b = small_integers(n, 1);
+  auto before = ga::empty<int>(n);
+  auto after = ga::empty<double>(n);
+  const auto both = ga::map(sum_and_difference{counted.functor()}, a, b);
+  CHECK(is_one_kernel([&] { ga::tie(before, a, b, after).assign(7, both, a * b); }));
+  CHECK(counted.new_calls() == n);
+  CHECK(holds_only(before, n, 7));
+  CHECK(follows(a, n, [](int64_t i) { return small_integer(i) + small_integer(i, 1); }));
+  CHECK(follows(b, n, [](int64_t i) { return small_integer(i) - small_integer(i, 1); }));
+  CHECK(follows(after, n, [](int64_t i) { return small_integer(i) * small_integer(i, 1); }));
+}
+
 TEST_CASE("the arguments of a map with several results may hold row reductions") {
   call_counter counted;
   const auto x = counting<float>({50, 100});

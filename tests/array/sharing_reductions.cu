@@ -213,6 +213,21 @@ TEST_CASE("the nearest centre is one kernel when its differences are named") {
   }
 }
 
+TEST_CASE("named parts of one type stay apart in a reduction of a short reduction") {
+  constexpr int64_t count = 1003;
+  constexpr int64_t centers = 7;
+  const auto x = small_integers({count, 1, 3});
+  const auto first = small_integers({centers, 3}, 1);
+  const auto second = small_integers({centers, 3}, 2);
+  const auto u = ga::square(x - first);
+  const auto v = ga::square(x - second);
+  const floats expected = ga::max(ga::sum(u.eval() * u.eval() - v.eval(), 2).eval(), 1);
+
+  auto y = ga::empty<float>(count);
+  CHECK(is_one_kernel([&] { y = ga::max(ga::sum(u * u - v, 2), 1); }));
+  CHECK(matches(y, model_of(expected)));
+}
+
 TEST_CASE("a named product is multiplied once, however deeply it is reused") {
   const auto c = tabulate<float>({16, 16}, [](int64_t i) { return noise(i) / 8; });
   const auto start = tabulate<float>({16, 16}, [](int64_t i) { return noise(i + 256) / 2; });

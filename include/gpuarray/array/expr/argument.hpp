@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include <gpuarray/array/expr/expression.hpp>
+#include <gpuarray/plan/tuning.hpp>
+
+// What a function is applied to. An argument is spelled out in the new formula, or becomes a step,
+// for which the formula has one input.
+//
+// Formulas and wirings are passed on by deduction or a local alias, never as `typename X<E>::type`.
+// nvcc remembers that spelling, and takes exponential time to walk through every E behind it.
+namespace GPUARRAY_NAMESPACE::detail {
+
+template <class Function>
+inline constexpr bool is_cheap = requires { requires Function::cheap; };
+
+/// Whether computing a formula again costs no more than keeping its value.
+template <class Formula>
+inline constexpr bool is_trivial = true;
+template <class Function, class Indices, class... Arguments>
+inline constexpr bool is_trivial<indexed_call<Function, Indices, Arguments...>> =
+    is_cheap<Function> && ((Arguments::operations == 0) && ...);
+
+/// Which arguments become steps, beside those that must and those with a name.
+enum class cutting : std::uint8_t { nothing, large, all };
+
+/// Only an lvalue can be used twice, and so `IsNamed`.
+template <bool IsNamed, class Formula, class Wiring>
+struct term_argument {
+  static constexpr bool is_shared = IsNamed && !is_trivial<Formula>;
+  static constexpr bool is_large = Formula::inputs::size >= tuning::step_least_inputs ||
+                                   Formula::operations >= tuning::step_least_operations;
+  // A step has one value, so several results are always spelled out.
+  template <cutting Cuts>
+  static constexpr bool is_step = element<typename Formula::result> &&
+                                  (is_shared || work_of<Formula> != work::elementwise ||
+                                   Cuts == cutting::all || (Cuts == cutting::large && is_large));
+
+  const term<Formula, Wiring>& given;
+
+  template <cutting Cuts>
+  static auto wiring_of() {
+    using own =
+        typename std::conditional_t<IsNamed, named<Wiring>, std::type_identity<Wiring>>::type;
+    if constexpr (is_step<Cuts>) {
+      return typename with_step<own, Formula, (is_shared ? 0 : unnamed)>::type{};
+    } else {
+      return own{};
+    }
+  }
+
+  template <cutting Cuts>
+  auto attach(node& to) const {
+    if constexpr (is_step<Cuts>) {
+      using result = typename Formula::result;
+      to.add_node(given.at, erased(given.formula));
+      return input<result, is_per_row<Formula>>{};
+    } else {
+      to.add_node(given.at);
+      return given.formula;
+    }
+  }
+};
+
+template <class T, bool IsView>
+struct array_argument {
+  const region& elements;
+
+  template <cutting>
+  static direct_wiring<IsView ? from_view : from_array> wiring_of() {
+    return {};
+  }
+
+  template <cutting>
+  input<T> attach(node& to) const {
+    to.add_array(elements);
+    return {};
+  }
+};
+
+template <class T>
+struct constant_argument {
+  constant<T> value;
+
+  template <cutting>
+  static direct_wiring<> wiring_of() {
+    return {};
+  }
+
+  template <cutting>
+  constant<T> attach(node& /*to*/) const {
+    return value;
+  }
+};
+
+/// `E` is as a forwarding reference deduces it.
+template <class E, class Formula, class Wiring>
+auto argument_for(const term<Formula, Wiring>& given) {
+  return term_argument<std::is_lvalue_reference_v<E>, Formula, Wiring>{given};
+}
+
+template <class E, class T>
+auto argument_for(const handle<T>& array) {
+  return array_argument<T, is_view<std::remove_cvref_t<E>>>{region_of(array)};
+}
+
+template <class E, class T>
+auto argument_for(constant<T> value) {
+  return constant_argument<T>{value};
+}
+
+template <class E, class Element, class Formula, class Wiring>
+auto argument_for(const expression<Element, Formula, Wiring>& e) {
+  return argument_for<E>(term_of(e));
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail
