@@ -221,6 +221,40 @@ TEST_CASE("a stencil of 125 points is one kernel") {
   }));
 }
 
+TEST_CASE("a sum of 20 views is right whichever of their axes are short") {
+  for (const ga::dims& shape : {ga::dims{1, 1, 1, 1},
+                                {1, 1, 1, 255},
+                                {1, 1, 1, 256},
+                                {1, 1, 1, 2051},
+                                {1, 1, 7, 5},
+                                {1, 1, 8, 5},
+                                {1, 1, 9, 33},
+                                {1, 2, 3, 777},
+                                {1, 21, 3, 3},
+                                {21, 2, 3, 3},
+                                {2, 2, 3, 777},
+                                {2, 3, 17, 5}}) {
+    CAPTURE(shape);
+    // Padding keeps the axes from merging, and shows a write out of place.
+    const ga::dims padded{shape[0], shape[1] + 1, shape[2] + 1, shape[3] + 19};
+    const auto u = small_integers(padded);
+    const auto window = [&](auto& of, std::size_t shift) {
+      const auto first = static_cast<int64_t>(shift);
+      return of(_, slice(-1), slice(-1), slice(first, first + shape[3]));
+    };
+    auto y = constant(padded, -1);
+    CHECK(is_one_kernel(
+        [&] { window(y, 0) = weighted_sum<20>([&](std::size_t k) { return window(u, k); }); }));
+    CHECK(follows(y, padded, [&](int64_t i) {
+      const int64_t row = i / padded[3];
+      const bool is_inside = i % padded[3] < shape[3] && row % padded[2] < shape[2] &&
+                             row / padded[2] % padded[1] < shape[1];
+      const auto term = [i](std::size_t k) { return small_integer(i + static_cast<int64_t>(k)); };
+      return is_inside ? weighted_sum<20>(term) : -1;
+    }));
+  }
+}
+
 TEST_CASE("a reduction that reuses a sum of 20 arrays is one kernel") {
   const auto formula = [](const auto& terms) {
     auto total = weighted_sum<20>(terms);

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -247,11 +248,15 @@ TEST_CASE("keepdims reductions and what surrounds them may share any of their pa
       return u.model[i] + x.model[i] - maxima[0].model[i];
     };
     const auto term = [&](const integers& i) { return shifted_at(i) * p.model[i]; };
-    const naive_array sums = naive_reduce(naive_tabulate(shape, term), axes, true, sum_of);
+    const naive_array terms = naive_tabulate(shape, term);
+    const naive_array sums = naive_reduce(terms, axes, true, sum_of);
     memory.expect(
         to, [&](const integers& i) { return shifted_at(i) + sums[i] - maxima[other].model[i]; });
-    // Rows that do not fuse go through temporaries, and each launch computes what it needs.
-    const bool is_fused = profile.temporary_bytes() == 0;
-    return first_fault(memory.is_as_expected(), is_fused ? parts.were_computed_once() : verdict{});
+    // Rows that do not fuse go through temporaries, and each launch computes what it needs. So does
+    // each pass of a GPU along rows whose parts are too much for its shared memory.
+    const bool is_kept = std::string_view(ga::backend_name()) == "cpu" ||
+                         terms.values.size() <= 64 * sums.values.size();
+    const bool is_once = profile.temporary_bytes() == 0 && is_kept;
+    return first_fault(memory.is_as_expected(), is_once ? parts.were_computed_once() : verdict{});
   });
 }

@@ -59,7 +59,7 @@ auto summed_twice(const ga::device_array<float>& x) {
 TEST_CASE("values that wait may fill a block's shared memory, and no more") {
   const auto x = small_integers(length);
   auto y = ga::empty_like(x);
-  const auto expected = [](int64_t i) { return (128 * small_integer(i)) + (64 * 63); };
+  const auto expected = [](int64_t i) { return (128 * small_integer(i)) + (64L * 63); };
   CHECK(is_one_kernel([&] { y = summed_twice<3>(x); }));
   CHECK(follows(y, length, expected));
 

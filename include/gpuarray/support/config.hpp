@@ -1,7 +1,7 @@
 #pragma once
 
 // 10000 * major + 100 * minor + patch.
-#define GPUARRAY_VERSION 200
+#define GPUARRAY_VERSION 200  // NOLINT(modernize-macro-to-enum): it is for #if
 
 // The CMake targets name the back end; without them the compiler decides.
 #if defined(GPUARRAY_BACKEND_CUDA) && defined(GPUARRAY_BACKEND_CPU)

@@ -21,7 +21,7 @@ const region& resolve(evaluation& temporaries, const Term& whole) {
   });
 }
 
-template <class Wiring, int Step, bool IsStored>
+template <class Wiring, int Step, role Role>
 inline constexpr step_resolver resolver_of = nullptr;
 
 template <class Wiring, int Step>
@@ -30,7 +30,7 @@ const region& resolve_step(evaluation& temporaries, const edge& to) {
 }
 
 template <class Wiring, int Step>
-inline constexpr step_resolver resolver_of<Wiring, Step, true> = resolve_step<Wiring, Step>;
+inline constexpr step_resolver resolver_of<Wiring, Step, role::stored> = resolve_step<Wiring, Step>;
 
 /// Step K of a survey as a binding, and the inputs that it adds to its `let`.
 template <class Survey, int K, class Body = typename Survey::template body_at<K>,
@@ -102,8 +102,8 @@ class lowering<Term, Inlined, Survey, std::index_sequence<K...>, std::index_sequ
   }
 
  private:
-  static constexpr step_resolver resolvers[] = {resolver_of < typename Term::wiring_type, K,
-                                                Survey::facts.roles[K] == role::stored > ...};
+  static constexpr step_resolver resolvers[Survey::count] = {
+      resolver_of<typename Term::wiring_type, K, Survey::facts.roles[K]>...};
 
   template <int Step>
   [[nodiscard]] auto body() const {

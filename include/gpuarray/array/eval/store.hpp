@@ -21,12 +21,12 @@ term<call<Function, Formula>, Wiring> wrapped(const Function& function,
 }
 
 template <class T, class Term>
-auto statement_of(Term value) {
+auto statement_of(const Term& value) {
   if constexpr (work_of<typename Term::formula_type> == work::elementwise) {
     return detail::wrapped(to_outputs<T>{}, value);
   } else {
     auto made = make_node(value.at->name, value.at->shape);
-    return detail::combine(std::move(made), to_outputs<T>{}, std::move(value));
+    return detail::combine(std::move(made), to_outputs<T>{}, Term(value));
   }
 }
 

@@ -24,7 +24,7 @@ template <class Inputs>
 struct formats_of;
 template <class... Ts>
 struct formats_of<type_list<Ts...>> {
-  static constexpr input_format values[] = {format_of<Ts>..., input_format::bits};
+  static constexpr input_format values[sizeof...(Ts) + 1] = {format_of<Ts>..., input_format::bits};
 };
 
 template <class Body, class Links>
@@ -113,7 +113,7 @@ struct surveyed;
 template <class Term, inlined Inlined, class... Steps>
 struct surveyed<Term, Inlined, type_list<Steps...>> {
   static constexpr int count = sizeof...(Steps) + 1;
-  static constexpr step_outline steps[] = {
+  static constexpr step_outline steps[count] = {
       outline_of<typename Steps::body, typename Steps::links_type>...,
       outline_of<typename Term::formula_type, typename Term::wiring_type::links_type>};
   static constexpr survey<count> facts{steps, Inlined};

@@ -42,8 +42,7 @@ struct term_argument {
 
   template <cutting Cuts>
   static auto wiring_of() {
-    using own =
-        typename std::conditional_t<IsNamed, named<Wiring>, std::type_identity<Wiring>>::type;
+    using own = typename named_if<IsNamed, Wiring>::type;
     if constexpr (is_step<Cuts>) {
       return typename with_step<own, Formula, (is_shared ? 0 : unnamed)>::type{};
     } else {

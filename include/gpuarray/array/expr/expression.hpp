@@ -22,6 +22,7 @@ struct term {
   Formula formula;
 
   friend const dims& shape_of(const term& of) { return of.at->shape; }
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter)
   friend const term& term_of(const term& of) { return of; }
 };
 

@@ -56,7 +56,7 @@ struct node {
 
 /// A copy of a formula with its type forgotten. All types share the code of its owner.
 template <class Formula>
-std::shared_ptr<const void> erased(const Formula& formula) {
+std::shared_ptr<const void> erased(Formula formula) {
   void (*const destroy)(const void*) = [](const void* copy) {
     delete static_cast<const Formula*>(copy);
   };

@@ -18,7 +18,7 @@ inline constexpr int from_view = -2;
 template <int... Links>
 struct links {
   static constexpr int size = sizeof...(Links);
-  static constexpr int values[] = {Links..., from_array};
+  static constexpr int values[size + 1] = {Links..., from_array};
 };
 
 /// The mark of a step that has no name. Nothing else can use it, so it never merges with another.
@@ -92,13 +92,13 @@ struct with_step<wiring<type_list<Steps...>, Links, Merged>, Body, Mark> {
       wiring<type_list<Steps..., step<Body, Links, Mark>>, links<sizeof...(Steps)>, Merged>;
 };
 
-/// The wiring of an expression that has got a name, so that all its steps may be met again.
-template <class Wiring, class Numbers = typename Wiring::steps::indices>
-struct named;
+/// Once an expression has a name, all its steps may be met again.
+template <bool IsNamed, class Wiring, class Numbers = typename Wiring::steps::indices>
+struct named_if : std::type_identity<Wiring> {};
 
 template <class... Bodies, class... Links, int... Marks, class Own, bool Merged, std::size_t... K>
-struct named<wiring<type_list<step<Bodies, Links, Marks>...>, Own, Merged>,
-             std::index_sequence<K...>> {
+struct named_if<true, wiring<type_list<step<Bodies, Links, Marks>...>, Own, Merged>,
+                std::index_sequence<K...>> {
   using type = wiring<type_list<step<Bodies, Links, (Marks == unnamed ? int{K} + 1 : Marks)>...>,
                       Own, Merged>;
 };

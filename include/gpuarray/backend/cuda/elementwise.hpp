@@ -141,25 +141,36 @@ void run_transposed(const queue& on, const Formula& formula, const loop_nest& ne
          arguments, formula);
 }
 
-/// A nest of one loop is folded into rows, of which the last may be short.
+/// Packs need a second axis as long as they are. If it is shorter, a long first axis is folded into
+/// rows, of which the last may be short, or else the longest of the others takes its place.
 inline void describe_stepwise(const loop_nest& nest, int width, stepwise_operand* operands,
                               stepwise_grid& grid) {
-  const bool folds = nest.rank() == 1;
-  const auto extent = [&](int axis) { return axis < nest.rank() ? nest.extents[axis] : 1; };
-  const std::int64_t plane_size = extent(0) * extent(1);
+  const auto extent = [&](std::int64_t axis) {
+    return axis < nest.rank() ? nest.extents[axis] : 1;
+  };
+  const bool is_short = extent(1) < width;
+  const std::int64_t warps = extent(0) / width / warp_size;
+  const bool folds = is_short && warps > 0 && nest.rank() < stepwise_rank;
+  dims axes = folds ? dims{0, 0, 1, 2} : every_axis(stepwise_rank);
+  if (is_short && !folds) std::swap(axes[1], axes[extent(2) < extent(3) ? 3 : 2]);
+
+  const std::int64_t plane_size = extent(0) * (folds ? 1 : extent(axes[1]));
   const std::int64_t cols =
-      folds ? min_of<std::int64_t>(plane_size, tuning::stepwise_threads) : extent(0);
-  const std::int64_t packs = ceil_div(plane_size, cols * width);
-  grid = {{make_divider(cols), make_divider(packs), make_divider(extent(2))},
-          static_cast<std::uint32_t>(cols * packs * extent(2) * extent(3)),
-          static_cast<std::uint32_t>(plane_size)};
+      folds ? min_of<std::int64_t>(warps * warp_size, tuning::stepwise_threads) : extent(0);
+  const int pack_rows = plane_size < cols * width ? 1 : width;
+  const std::int64_t packs = ceil_div(plane_size, cols * pack_rows);
+  grid = {{make_divider(cols), make_divider(packs), make_divider(extent(axes[2]))},
+          static_cast<std::uint32_t>(cols * packs * extent(axes[2]) * extent(axes[3])),
+          static_cast<std::uint32_t>(plane_size),
+          pack_rows};
   for (const strided_operand& operand : nest.operands) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    *operands = {reinterpret_cast<char*>(operand.origin), {}};
-    for (int axis = 0; axis < nest.rank(); ++axis) {
-      operands->strides[axis] = static_cast<int>(operand.strides[axis]);
+    *operands = {reinterpret_cast<char*>(operand.origin), 0, {}};
+    for (int k = 0; k < stepwise_rank; ++k) {
+      const std::int64_t stride = axes[k] < nest.rank() ? operand.strides[axes[k]] : 0;
+      operands->strides[k] = static_cast<int>(folds && k == 1 ? stride * cols : stride);
     }
-    if (folds) operands->strides[1] = static_cast<int>(operand.strides[0] * cols);
+    if (pack_rows > 1) operands->step = -std::int64_t{operands->strides[1]} * operand.itemsize;
     ++operands;
   }
 }

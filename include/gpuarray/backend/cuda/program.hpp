@@ -33,7 +33,7 @@ program_code code_of(const program<Kinds...>& /*of*/) {
   static constexpr program_code::kind kinds[] = {
       {sizeof(part_task<Kinds>), sizeof(task_header<Kinds::inputs::size>), sizeof(Kinds)}...};
   constexpr int room = min_of<int>(tuning::program_code_bytes,
-                                   parameter_bytes / 16 * 16 - sizeof(program_parameter<16>));
+                                   parameter_bytes / 16 * 16 - int{sizeof(program_parameter<16>)});
   void (*const kernel)(program_parameter<room>) = program_kernel<runner, room>;
   return {reinterpret_cast<const void*>(kernel), room, runner::width, kinds};
 }
@@ -127,7 +127,8 @@ class program_launch {
                                   min_of(members, warp_size));
     arguments_.count_between_packs = code_.width * members / arguments_.row.gap();
 
-    const std::int64_t across = ceil_div(cols(), code_.width * members * arguments_.packs);
+    const std::int64_t across =
+        ceil_div(cols(), std::int64_t{code_.width} * members * arguments_.packs);
     const auto chunks =
         static_cast<std::uint32_t>(cols() == 0 ? 0 : across * (loops_.row.size() / cols()));
     arguments_.chunks_in_row = make_divider(across);

@@ -40,7 +40,7 @@ inline constexpr int patch_min_plane = 1024;
 /// to 510.
 inline constexpr int let_inputs = 16;
 inline constexpr int stepwise_threads = 256;
-/// Of a thread's pack. With half as many, stencil_27 takes 494 against 404.
+/// Of a thread's pack, which shares the work of finding each operand.
 inline constexpr int stepwise_pack_bytes = 32;
 
 /// With 64 threads the formulas measure the same.

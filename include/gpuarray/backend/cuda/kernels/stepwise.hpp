@@ -18,6 +18,7 @@ inline constexpr int stepwise_width =
 
 struct stepwise_operand {
   char* data;
+  std::int64_t step;  // in bytes, from one element of a pack to the next
   int strides[stepwise_rank];
 };
 
@@ -25,6 +26,7 @@ struct stepwise_grid {
   divider extents[stepwise_rank - 1];  // the second counts packs
   std::uint32_t threads;
   std::uint32_t plane_size;  // the last row of a plane may be short
+  int pack_rows;             // 1 if the second axis is shorter than a pack, and then steps are 0
 };
 
 template <int N>
@@ -33,33 +35,25 @@ struct stepwise_arguments {
   stepwise_operand operands[N];
 };
 
-/// A thread's pack, which runs down the second axis so that a stencil's rows meet in the cache.
+/// A thread's pack, which runs along the second axis so that a stencil's rows meet in the cache. It
+/// runs backwards: a short pack then overlaps the one before it, and no load needs a branch.
 template <int V>
 struct column {
   int coordinates[stepwise_rank];
   int count;
 
-  /// Calls `use(j, address)` for each element. Past the end it repeats the last, so that no load
-  /// needs a branch.
+  /// Calls `use(j, address)` for each element.
   template <class T, class Use>
   GPUARRAY_DEVICE void for_each(const stepwise_operand& operand, const Use& use) const {
-    constexpr int size = sizeof(T);
     int offset = 0;
 #pragma unroll
     for (int axis = 0; axis < stepwise_rank; ++axis) {
       offset += coordinates[axis] * operand.strides[axis];
     }
-    char* first = operand.data + std::int64_t{offset} * size;
-    // Left to regroup the sum, the compiler spends six instructions on each address in place of
-    // one.
-    asm("" : "+l"(first));
-    if constexpr (element<T>) __builtin_assume(__isGlobal(first));
-    use(0, first);
+    char* at = operand.data + std::int64_t{offset} * int{sizeof(T)};
+    // Multiplying by j would crowd the pipe that does the arithmetic, and cost a stencil 20%.
 #pragma unroll
-    for (int j = 1; j < V; ++j) {
-      const int rows = ::min(j, count - 1) * size;
-      use(j, first + std::int64_t{rows} * operand.strides[1]);
-    }
+    for (int j = 0; j < V; ++j, at += operand.step) use(j, at);
   }
 
   template <class T>
@@ -118,10 +112,11 @@ __global__ void __launch_bounds__(tuning::stepwise_threads) stepwise_kernel(
     at.coordinates[axis] = static_cast<int>(grid.extents[axis].divide(rest));
   }
   at.coordinates[stepwise_rank - 1] = static_cast<int>(rest);
-  at.coordinates[1] *= width;
   std::uint32_t last_row = grid.plane_size - 1 - at.coordinates[0];
   grid.extents[0].divide(last_row);
-  at.count = static_cast<int>(last_row) + 1 - at.coordinates[1];
+  const int first_row = at.coordinates[1] * grid.pack_rows;
+  at.count = ::min(static_cast<int>(last_row) + 1 - first_row, grid.pack_rows);
+  at.coordinates[1] = first_row + at.count - 1;
   wait_for_previous_kernel();
   if (exists && at.count > 0) run_steps<width, Outputs...>(formula, arguments.operands, at);
 }
