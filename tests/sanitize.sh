@@ -9,7 +9,7 @@ set -euo pipefail
 binary=$1
 shift
 tools=()
-filters=("--test-suite-exclude=large,holds,repetitive,whole GPU")
+filters=("--test-suite-exclude=large,holds,repetitive,whole GPU,CUDA errors")
 for argument in "$@"; do
   if [[ $argument == -* ]]; then filters+=("$argument"); else tools+=("$argument"); fi
 done
@@ -93,7 +93,8 @@ shards=$((shards < cases ? shards : cases))
 mkdir -p "$logs"
 cat <<END
 Left out: the suites 'large' (gigabytes), 'holds' (they stall a stream), 'repetitive' (minutes
-under these tools) and 'whole GPU' (they use up or measure its free memory).
+under these tools), 'whole GPU' (they use up or measure its free memory) and 'CUDA errors' (they
+make calls fail on purpose).
 racecheck skips CUB's kernels.
 The property tests draw $GPUARRAY_PROPERTY_CASES cases beside their fixed shapes. Logs go to $logs.
 END

@@ -27,6 +27,7 @@ struct add_first {
 template <int Floats>
 auto offsets_of(const ga::device_array<float>& x, int count) {
   std::vector<decltype(ga::map(add_first<Floats>{}, x))> parts;
+  parts.reserve(static_cast<std::size_t>(count));
   for (int k = 0; k < count; ++k) {
     parts.push_back(ga::map(add_first<Floats>{{static_cast<float>(k)}}, x));
   }

@@ -41,7 +41,8 @@ INEXACT = [
 def gelu(x: Array) -> Array:
     """Return the tanh form of GELU."""
     inner = math.sqrt(2 / math.pi) * (x + 0.044715 * x**3)
-    return np.asarray(0.5 * x * (1 + np.tanh(inner)))
+    # This is 0.5 * x * (1 + tanh(inner)), without the cancellation.
+    return np.where(np.isneginf(x), -0.0, x / (1 + np.exp(-2 * inner)))
 
 
 BEYOND_NUMPY: dict[str, Callable[..., Array]] = {
@@ -88,9 +89,7 @@ def floating_records(dtype: str) -> Iterator[Record]:
     for name in [*SIGNS, *ROUNDINGS, *PREDICATES, "sqrt", "relu"]:
         yield dtype, name, apply(name, x)
     for name in INEXACT:
-        result = apply_in_double(name, x)
-        left_open = np.isneginf(x) & (name == "gelu")
-        yield dtype, name, np.where(left_open, "?", result.astype(str))
+        yield dtype, name, apply_in_double(name, x)
 
     values = np.array([*edges, 0.1, -3], dtype)
     a, b = pairs(values, values)

@@ -143,14 +143,12 @@ TEST_CASE("a graph refuses new memory for an older array") {
   auto a = constant(4, 1);
   const auto longer = constant(8, 2);
   CHECK(is_refused([&] { a = longer + 1; }, {"new memory"}));
-  CHECK(is_refused([&] { a = (a + 1).eval(); }, {"new memory"}));
+  CHECK(is_refused([&] { a = (longer + 1).eval(); }, {"new memory"}));
   CHECK(holds_only(a, 4, 1));
 }
 
-TEST_CASE("a graph refuses random numbers and other graphs") {
-  ga::random::generator rng(1);
+TEST_CASE("a graph refuses other graphs") {
   const ga::graph inner([] {});
-  CHECK(is_refused([&] { return rng.uniform<float>(4); }, {"random"}));
   CHECK(is_refused([] { return ga::graph([] {}); }, {"another graph"}));
   CHECK(is_refused([&] { inner.launch(); }, {"another graph"}));
 }

@@ -108,3 +108,33 @@ TEST_CASE("device_scope checks its device") {
   const ga::device_scope on_last(count - 1);
   CHECK(ga::current_stream().device() == count - 1);
 }
+
+TEST_CASE("a profile counts each byte once for reading and once for writing") {
+  const auto bytes_of = [](auto work) { return ga::profile(work).operations().back().bytes; };
+  const auto u = ga::ones<float>({100, 1000});
+  auto y = ga::empty<float>({8, 8});
+  const auto window = [&](int row, int col) { return u(slice(row, row + 8), slice(col, col + 8)); };
+  CHECK(bytes_of([&] { y = window(0, 1) + window(2, 1) + window(1, 0) + window(1, 2); }) ==
+        4L * (96 + 64));
+  CHECK(bytes_of([&] { y = window(0, 0) + window(0, 0).T() + window(50, 0); }) == 4L * (128 + 64));
+  CHECK(bytes_of([&] { y = window(0, 0) + u(0, slice(0, 16, 2)); }) == 4L * (64 + 4 + 64));
+
+  auto product = ga::empty<float>({100, 100});
+  CHECK(bytes_of([&] { product = ga::matmul(u, u.T()); }) == u.nbytes() + product.nbytes());
+  const ga::device_array<int64_t> two{3, 5};
+  CHECK(bytes_of([&] { ga::put(product, two, 0); }) < 1000);
+  CHECK(bytes_of([&] { return ga::take(product, two, 0); }) == (4L * 400) + 16);
+}
+
+TEST_CASE("a profile gives the peak of temporaries") {
+  ga::device_array<float> kept;
+  const auto report = ga::profile([&] {
+    for (int k = 0; k < 3; ++k) {
+      const auto first = ga::zeros<float>(100);
+      const auto second = ga::zeros<float>(50);
+    }
+    kept = ga::zeros<float>(1000);
+  });
+  CHECK(report.temporary_bytes() == 1800);
+  CHECK(report.peak_temporary_bytes() == 600);
+}

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -148,4 +149,19 @@ TEST_CASE("mixed operations on eight threads" * doctest::test_suite("repetitive"
 
 TEST_CASE("a million mixed operations on eight threads" * doctest::test_suite("large")) {
   check_mixed_operations(1000000);
+}
+
+TEST_CASE("scopes may end in any order") {
+  const ga::stream before = ga::current_stream();
+  const ga::stream first;
+  const ga::stream second;
+  auto x = ga::zeros<float>(4);
+  auto scope = std::make_unique<ga::stream_scope>(first);
+  x += 1;
+  scope = std::make_unique<ga::stream_scope>(second);
+  CHECK(ga::current_stream() == second);
+  x += 1;
+  scope.reset();
+  CHECK(ga::current_stream() == before);
+  CHECK(holds_only(x, 4, 2));
 }

@@ -11,7 +11,7 @@ namespace GPUARRAY_NAMESPACE {
 /// Uninitialised.
 template <element T>
 [[nodiscard]] device_array<T> empty(const dims& shape) {
-  return {detail::uninitialized{"empty"}, shape};
+  return {detail::uninitialized{"empty", detail::lifetime::between_launches}, shape};
 }
 
 template <element T>
@@ -30,7 +30,8 @@ device_array<T> filled(const char* name, const dims& shape, const E& e) {
   return result;
 }
 
-/// `start + i * step`. Integers are exact; floating values are worked out in double.
+/// `start + i * step`. Integers are exact; floating values are worked out in double, and rounded
+/// where NumPy rounds them.
 template <class T, class Wide>
 struct progression {
   static constexpr const char* name = "arange";
@@ -40,18 +41,19 @@ struct progression {
 
   Wide start;
   Wide step;
-  std::int64_t exact_at = -1;  // an index whose value must not suffer from rounding
-  Wide exact_value = 0;
+  std::int64_t exact_at = 0;  // an index whose value must not suffer from rounding
+  Wide exact_value = start;
+  Wide parts = 1;  // of `step` that an index stands for, if one would be too small for a double
 
   GPUARRAY_DEVICE T operator()(std::int64_t i) const {
     using arithmetic::wrapping;
-    const auto value =
-        static_cast<Wide>(wrapping(start) + wrapping(static_cast<Wide>(i)) * wrapping(step));
+    const auto index = static_cast<Wide>(i);
     if constexpr (std::is_integral_v<Wide>) {
-      return convert<T>(value);
+      return convert<T>(static_cast<Wide>(wrapping(start) + wrapping(index) * wrapping(step)));
     } else {
-      const Wide exact = i == exact_at ? exact_value : value;
-      return convert<T>(std::is_integral_v<T> ? std::floor(exact) : exact);
+      const Wide steps = parts == 1 ? index : index / parts;
+      const Wide value = i == exact_at ? exact_value : arithmetic::add(steps * step, start);
+      return convert<T>(std::is_integral_v<T> ? std::floor(value) : value);
     }
   }
 };
@@ -67,7 +69,9 @@ inline std::int64_t steps_between(double start, double stop, double step) {
     throw value_error(
         message("arange: cannot count the steps of ", step, " from ", start, " to ", stop));
   }
-  return count > 0 ? static_cast<std::int64_t>(count) : 0;
+  // A quotient of 0 may only have underflowed, as it does for an infinite step.
+  const bool heads_for_stop = step > 0 ? start < stop : start > stop;
+  return heads_for_stop ? max_of<std::int64_t>(static_cast<std::int64_t>(count), 1) : 0;
 }
 
 /// Unsigned, because the distance may not fit in 64 signed bits.
@@ -139,10 +143,13 @@ template <element T, detail::scalar Stop>
 template <element T>
 [[nodiscard]] device_array<T> linspace(double start, double stop, std::int64_t count = 50) {
   if (count < 0) throw value_error(detail::message("linspace: the count ", count, " is negative"));
-  const double step = count > 1 ? (stop - start) / static_cast<double>(count - 1) : 0;
-  return detail::counted(
-      "linspace", count,
-      detail::progression<T, double>{start, step, count > 1 ? count - 1 : -1, stop});
+  detail::progression<T, double> rule{start, 0};
+  if (count > 1) {
+    const auto gaps = static_cast<double>(count - 1);
+    const double step = (stop - start) / gaps;
+    rule = {start, step != 0 ? step : stop - start, count - 1, stop, step != 0 ? 1 : gaps};
+  }
+  return detail::counted("linspace", count, rule);
 }
 
 /// Ones on diagonal `offset`, and zeros elsewhere.

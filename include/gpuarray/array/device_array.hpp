@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <gpuarray/array/host_range.hpp>
+#include <gpuarray/array/moves.hpp>
 #include <gpuarray/array/nested.hpp>
 #include <gpuarray/runtime/memory/residency.hpp>
 
@@ -16,6 +17,7 @@ namespace detail {
 
 struct uninitialized {
   const char* name;
+  lifetime lasts = lifetime::within_launch;
 };
 
 template <class E, class T>
@@ -47,7 +49,7 @@ class device_array : public detail::handle<T>,
   }
 
   device_array(detail::uninitialized from, const dims& shape)
-      : detail::handle<T>(detail::allocate(from.name, shape, sizeof(T), kind)) {}
+      : detail::handle<T>(detail::allocate(from.name, shape, sizeof(T), kind, from.lasts)) {}
 
   /// Braces are always values, and their depth is the rank.
   device_array(std::initializer_list<detail::nested<T>> values)
@@ -73,9 +75,9 @@ class device_array : public detail::handle<T>,
 
   /// Leaves `other` with shape (0,).
   device_array(device_array&& other) noexcept
-      : detail::handle<T>(std::exchange(other.elements_, detail::no_elements<T>())) {}
+      : detail::handle<T>(other.mover_.give_up(other.elements_)) {}
 
-  ~device_array() = default;
+  ~device_array() { mover_.forget(this->elements_); }
 
   /// Writes in place if the shape is unchanged. Otherwise it takes new memory, and views keep the
   /// old.
@@ -83,8 +85,8 @@ class device_array : public detail::handle<T>,
   device_array& operator=(const E& e) {
     if (e.shape() == this->shape()) {
       overwrite(e);
-    } else if (predates_recording()) {
-      throw value_error(new_memory_while_recording);
+    } else if (mover_.predates_recording()) {
+      throw value_error(detail::new_memory_while_recording);
     } else {
       *this = device_array(e);
     }
@@ -96,14 +98,10 @@ class device_array : public detail::handle<T>,
     return *this;
   }
 
-  /// Takes the memory of `other`, and views keep the old.
+  /// Takes the memory of `other`, and views keep the old. If only graphs share the old, and the
+  /// shape is unchanged, it copies into that instead, so that they see the values.
   device_array& operator=(device_array&& other) noexcept {
-    const auto& memory = other.elements_.memory;
-    if (predates_recording() && memory && memory->recording_number == detail::recording_number()) {
-      detail::this_thread().recorder->fault = new_memory_while_recording;
-    } else {
-      this->elements_ = std::exchange(other.elements_, detail::no_elements<T>());
-    }
+    mover_.receive(this->elements_, other.mover_.give_up(other.elements_));
     return *this;
   }
 
@@ -168,10 +166,6 @@ class device_array : public detail::handle<T>,
   }
 
  private:
-  static constexpr const char* new_memory_while_recording =
-      "operator=: a graph cannot record giving new memory to an array that existed before; "
-      "give the array its shape first, and assign an expression to it";
-
   /// `e` has this shape. Another array cannot overlap this one, so copying it needs no kernel.
   template <class E>
   void overwrite(const E& e) {
@@ -182,11 +176,7 @@ class device_array : public detail::handle<T>,
     }
   }
 
-  [[nodiscard]] bool predates_recording() const noexcept {
-    return detail::recording_number() != 0 && detail::recording_number() != born_in_recording_;
-  }
-
-  std::uint64_t born_in_recording_ = detail::recording_number();
+  detail::mover mover_;
 };
 
 template <operand E>

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include <gpuarray/formula/extrema.hpp>
+#include <gpuarray/formula/rounding.hpp>
 #include <gpuarray/types/promotion.hpp>
 
 // Arithmetic on single values, where NumPy's differs from that of C++ or C++ leaves it undefined.
@@ -44,6 +45,15 @@ GPUARRAY_DEVICE T negate(T x) {
     return static_cast<T>(0U - wrapping(x));
   } else {
     return -x;
+  }
+}
+
+template <class T>
+GPUARRAY_DEVICE auto add(T x, T y) {
+  if constexpr (std::is_integral_v<T>) {
+    return wrapping(x) + wrapping(y);
+  } else {
+    return unfused_sum(x, y);
   }
 }
 
@@ -100,11 +110,24 @@ GPUARRAY_DEVICE division<T> divide_down(T a, T b) {
     const T exact = std::fmod(a, b);
     if (b == 0) return {a / b, exact};
     const bool crosses = exact != 0 && (exact < 0) != (b < 0);
-    // A whole number but for the rounding of the division.
-    const T quotient = std::rint((a - exact) / b) - (crosses ? T{1} : T{0});
+    // A whole number but for the rounding of the division. As in NumPy, a tie goes down.
+    const T nearly = unfused_sum(a, -exact) / b - (crosses ? T{1} : T{0});
+    const T below = std::floor(nearly);
+    const T quotient = nearly - below > T{0.5} ? below + 1 : below;
     return {quotient != 0 ? quotient : std::copysign(T{0}, a / b),
             exact != 0 ? exact + (crosses ? b : T{0}) : std::copysign(T{0}, b)};
   }
+}
+
+#if defined(__NVCC__) && defined(__CUDA_ARCH__)
+/// What `powf` calls, except under --use_fast_math, where a negative base gives NaN.
+extern "C" __device__ float __nv_powf(float base, float exponent);
+GPUARRAY_DEVICE float real_power(float base, float exponent) { return __nv_powf(base, exponent); }
+#endif
+
+template <class T>
+GPUARRAY_DEVICE T real_power(T base, T exponent) {
+  return std::pow(base, exponent);
 }
 
 template <class T>
@@ -121,7 +144,7 @@ GPUARRAY_DEVICE T power(T base, T exponent) {
     return static_cast<T>(result);
   } else {
     // A square is the commonest power, and many times faster as a product.
-    return exponent == 2 ? base * base : std::pow(base, exponent);
+    return exponent == 2 ? base * base : real_power(base, exponent);
   }
 }
 
@@ -162,11 +185,12 @@ GPUARRAY_DEVICE T hypot(T x, T y) {
   return std::fmin(std::fabs(x), std::fabs(y)) < larger * T{0x1p-30} ? larger : std::hypot(x, y);
 }
 
+/// The tanh approximation, with 1 + tanh(u) as 2 / (1 + exp(-2u)), which does not cancel.
 template <class T>
 GPUARRAY_DEVICE T gelu(T x) {
-  constexpr auto root_of_two_over_pi = static_cast<T>(0.7978845608028654);
-  constexpr auto cubic = static_cast<T>(0.044715);
-  return T{0.5} * x * (1 + std::tanh(root_of_two_over_pi * (x + cubic * x * x * x)));
+  constexpr auto linear = static_cast<T>(-2 * 0.7978845608028654);
+  constexpr auto cubic = static_cast<T>(-2 * 0.7978845608028654 * 0.044715);
+  return (x == lowest<T> ? T{-1} : x) / (1 + std::exp(x * (linear + cubic * x * x)));
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail::arithmetic

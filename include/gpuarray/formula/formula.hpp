@@ -4,6 +4,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <gpuarray/formula/rounding.hpp>
 #include <gpuarray/support/tuple.hpp>
 #include <gpuarray/types/element.hpp>
 
@@ -65,6 +66,23 @@ struct constant : terminal {
   }
 };
 
+/// These let a sum recognise a product among its arguments.
+template <class Function>
+inline constexpr bool is_float_sum = false;
+template <class Formula>
+inline constexpr bool is_float_product = false;
+
+/// The argument of a call that it takes in by a multiply-add, or -1.
+template <class Function, class... Arguments>
+inline constexpr int fused_argument = -1;
+template <class Function, class Left, class Right>
+  requires is_float_sum<Function>
+inline constexpr int fused_argument<Function, Left, Right> =
+    is_float_product<Right> && std::is_same_v<typename Right::result, typename Function::result> ? 1
+    : is_float_product<Left> && std::is_same_v<typename Left::result, typename Function::result>
+        ? 0
+        : -1;
+
 template <class Function, class Indices, class... Arguments>
 struct indexed_call;
 
@@ -82,9 +100,20 @@ struct indexed_call<Function, std::index_sequence<I...>, Arguments...> {
   GPUARRAY_DEVICE result at(const Values& values) const {
     if constexpr (requires { values.template precomputed<First>(*this, values); }) {
       return values.template precomputed<First>(*this, values);
+    } else if constexpr (constexpr int k = fused_argument<Function, Arguments...>; k >= 0) {
+      return detail::get<k>(arguments).template added_to<First + inputs_before<k>>(
+          detail::get<1 - k>(arguments).template at<First + inputs_before<1 - k>>(values), values);
     } else {
       return function(detail::get<I>(arguments).template at<First + inputs_before<I>>(values)...);
     }
+  }
+
+  /// For a product, or a square.
+  template <int First, class Addend, class Values>
+  GPUARRAY_DEVICE result added_to(Addend addend, const Values& values) const {
+    const result factors[] = {convert<result>(
+        detail::get<I>(arguments).template at<First + inputs_before<I>>(values))...};
+    return arithmetic::multiply_add(factors[0], factors[sizeof...(I) - 1], convert<result>(addend));
   }
 
   template <std::size_t Argument>
@@ -93,6 +122,15 @@ struct indexed_call<Function, std::index_sequence<I...>, Arguments...> {
 
 template <class Function, class... Arguments>
 using call = indexed_call<Function, std::index_sequence_for<Arguments...>, Arguments...>;
+
+/// Stands around a product that has a name, so that no sum takes it in unrounded.
+template <class T>
+struct rounded {
+  using result = T;
+  static constexpr bool pure = true;
+
+  GPUARRAY_DEVICE T operator()(T value) const { return value; }
+};
 
 /// Whether a formula is made of constants and `PerRow` inputs alone.
 template <class Formula>

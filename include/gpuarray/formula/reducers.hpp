@@ -24,6 +24,15 @@ struct root_after_dividing_by {
   GPUARRAY_DEVICE T operator()(T total) const { return std::sqrt(total / divisor); }
 };
 
+/// Unlike `+`, it may take in a product unrounded: a total has no exact value to keep.
+struct summing {
+  static constexpr bool pure = true;
+
+  GPUARRAY_DEVICE auto operator()(auto x, auto y) const {
+    return arithmetic::wrapping(x) + arithmetic::wrapping(y);
+  }
+};
+
 /// Combines values by an associative, commutative operation, and applies `Finish` to the total.
 template <class T, class Combine, class Finish = as_it_is>
 struct fold {
@@ -42,6 +51,33 @@ struct fold {
     return merge(total, convert<T>(value));
   }
   [[nodiscard]] GPUARRAY_DEVICE T finish(T total) const { return finisher(total); }
+};
+
+/// The log of a sum whose largest terms are 1. They are counted apart, or else they would swallow
+/// the small ones, which are all that the log has.
+template <class T>
+struct log_of_sum {
+  struct state {
+    T ones;
+    T others;
+  };
+  using result = T;
+  static constexpr bool pure = true;
+  static constexpr bool reports_index = false;
+
+  [[nodiscard]] GPUARRAY_DEVICE state start() const { return {}; }
+
+  [[nodiscard]] GPUARRAY_DEVICE state add(state s, T value, std::int64_t /*index*/) const {
+    return merge(s, {value == 1 ? T{1} : T{0}, value == 1 ? T{0} : value});
+  }
+
+  [[nodiscard]] GPUARRAY_DEVICE state merge(state a, state b) const {
+    return {a.ones + b.ones, a.others + b.others};
+  }
+
+  [[nodiscard]] GPUARRAY_DEVICE T finish(state s) const {
+    return std::log1p(s.ones - 1 + s.others);
+  }
 };
 
 /// The sum of squared deviations, by Welford's update. It works on differences from the first value

@@ -73,7 +73,8 @@ class source_kernel {
     [&]<std::size_t... K>(std::index_sequence<K...>) {
       call.run(function_, shape, call.pass<detail::writable<Arguments>>(K, arguments)...);
     }(std::index_sequence_for<Arguments...>{});
-    if (auto* recorder = detail::this_thread().recorder) recorder->resources.push_back(module_);
+    if (auto* recorder = detail::this_thread().recorder)
+      recorder->contents.resources.push_back(module_);
   }
 
   template <class... Arguments>

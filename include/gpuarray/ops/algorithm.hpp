@@ -22,7 +22,7 @@ void run_algorithm(const char* name, const dims& shape, use_list uses, const Run
   std::int64_t bytes = 0;
   run(backend::workspace::dry_run(active_stream().queue(), bytes));
   const region scratch = allocate(name, bytes, 1);
-  uses.push_back(writing(scratch));
+  uses.push_back(as_scratch(scratch));
   operation work(name, shape, uses);
   run(backend::workspace(work.launch(), scratch.data()));
 }

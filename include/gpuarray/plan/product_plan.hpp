@@ -95,12 +95,17 @@ struct product_plan {
     return reinterpret_cast<T*>(of.origin + offset * of.itemsize);
   }
 
-  /// Empty if no leading dimension describes the operand.
+  /// Empty if no leading dimension describes the operand. cuBLAS can fault where rows lie 2 GiB
+  /// apart, so a slice of such an array counts as that too, and is packed.
   [[nodiscard]] std::optional<blas_matrix> for_blas(operand k) const {
     if (stride(k, batch_axis) < 0) return std::nullopt;
-    if (k == a) return as_blas_matrix(rows(), depth, stride(a, row_axis), a_step);
-    if (k == b) return as_blas_matrix(depth, cols(), b_step, stride(b, col_axis));
-    return as_blas_matrix(rows(), cols(), stride(k, row_axis), stride(k, col_axis));
+    const std::int64_t height = k == b ? depth : rows();
+    const std::int64_t width = k == a ? depth : cols();
+    const auto form = as_blas_matrix(height, width, k == b ? b_step : stride(k, row_axis),
+                                     k == a ? a_step : stride(k, col_axis));
+    const bool is_far_apart = form && form->leading > (form->transposed ? height : width) &&
+                              form->leading * loops.operands[k].itemsize >= settings().piece_limit;
+    return is_far_apart ? std::nullopt : form;
   }
 
   /// Turns to c' = b' @ a' if that makes the rows of c contiguous, or one long row of them.

@@ -6,7 +6,7 @@
 #include <new>
 
 #include <gpuarray/runtime/index_fault.hpp>
-#include <gpuarray/runtime/observers.hpp>
+#include <gpuarray/runtime/recording.hpp>
 
 // Errors that kernels find. Inside a graph nobody waits for them, so the next wait throws.
 namespace GPUARRAY_NAMESPACE::detail {

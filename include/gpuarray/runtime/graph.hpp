@@ -20,7 +20,7 @@ GPUARRAY_SHARED inline std::uint64_t next_recording_number() {
 /// Diverts this thread's operations into `into`, and abandons the capture unless it is finished.
 class recording_scope {
  public:
-  explicit recording_scope(recording& into) : stream_(into.capturing.stream()) {
+  explicit recording_scope(recording& into) : into_(into), stream_(into.capturing.stream()) {
     backend::begin_capture(stream_);
     this_thread().recorder = &into;
   }
@@ -30,17 +30,29 @@ class recording_scope {
   ~recording_scope() {
     if (!finished_) backend::abandon_capture(stream_);
     this_thread().recorder = nullptr;
+    if (!succeeded_) into_.moves.undo();
   }
 
   backend::graph_handle finish() {
+    if (into_.fault != nullptr) throw value_error(into_.fault);
+    if (into_.moves.has_exchange()) {
+      throw value_error(
+          "graph: a launch cannot repeat a swap or move of arrays that existed before; record two "
+          "steps, the second back into the first array, or copy by assigning");
+    }
+    for (const auto& state : into_.contents.states) state->finish_recording();
     finished_ = true;
-    return backend::end_capture(stream_);
+    backend::graph_handle made = backend::end_capture(stream_);
+    succeeded_ = true;
+    return made;
   }
 
  private:
   device_gate turn_{device_gate::recording_graph};
+  recording& into_;
   backend::stream_handle stream_;
   bool finished_ = false;
+  bool succeeded_ = false;
 };
 
 }  // namespace detail
@@ -50,7 +62,7 @@ class recording_scope {
 class graph {
  public:
   /// Calls `work`, whose operations are recorded instead of run. Memory and host scalars are fixed
-  /// now. Waiting, drawing random numbers and giving an older array new memory throw `value_error`.
+  /// now. Waiting, and leaving an older array with other memory, throw `value_error`.
   template <std::invocable Work>
   explicit graph(Work&& work) {
     detail::forbid_recording("graph", "records another graph");
@@ -65,30 +77,47 @@ class graph {
       // The earlier fault is the likely cause.
       if (recorder.fault == nullptr) throw;
     }
-    if (recorder.fault != nullptr) throw value_error(recorder.fault);
     handle_ = scope.finish();
-    memory_ = std::move(recorder.memory);
-    resources_ = std::move(recorder.resources);
+    contents_ = std::make_shared<detail::graph_contents>(std::move(recorder.contents));
     device_ = capturing.device_;
   }
 
   /// Replays on the current stream, in order with other operations. It does not wait.
-  void launch() const {
-    detail::forbid_recording("launch", "launches another graph");
-    if (!handle_) throw value_error("launch: the graph has been moved from");
+  void launch(std::int64_t times = 1) const {
+    check_launch(times);
+    if (times == 0) return;
+    for (const auto& state : contents_->states) state->before_launch(times);
     detail::use_list uses;
-    for (const auto& [elements, writes] : memory_) uses.push_back({&elements, writes});
+    for (const auto& held : contents_->memory) uses.push_back({&held.elements(), held.writes});
     detail::operation work("graph", {}, uses);
-    if (work.queue().device != device_) {
-      throw value_error(detail::message("launch: the graph was recorded on device ", device_,
-                                        " but device ", work.queue().device, " is current"));
-    }
-    detail::backend::launch_graph(work.launch(), handle_);
+    while (times-- > 0) detail::backend::launch_graph(work.launch(), handle_);
   }
 
  private:
-  detail::small_vector<detail::recording::held> memory_;
-  detail::small_vector<std::shared_ptr<const void>> resources_;
+  void check_launch(std::int64_t times) const {
+    using detail::message;
+    detail::forbid_recording("launch", "launches another graph");
+    if (!handle_) throw value_error("launch: the graph has been moved from");
+    if (times < 0) throw value_error(message("launch: the count ", times, " is negative"));
+    if (const int current = detail::backend::current_device(); current != device_) {
+      throw value_error(message("launch: the graph was recorded on device ", device_,
+                                " but device ", current, " is current"));
+    }
+    for (const auto& held : contents_->memory) {
+      if (held.is_replaced()) {
+        throw value_error(
+            "launch: an array of this graph has taken new memory, since its shape changed or a "
+            "view or expression shared it; write into it with assign(), or record again");
+      }
+      if (held.is_swapped()) {
+        throw value_error(
+            "launch: an array of this graph has been swapped, which the graph does not see; record "
+            "two steps, the second back into the first array");
+      }
+    }
+  }
+
+  std::shared_ptr<const detail::graph_contents> contents_;
   detail::backend::graph_handle handle_;
   int device_ = 0;
 };

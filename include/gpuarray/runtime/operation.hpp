@@ -5,20 +5,23 @@
 #include <optional>
 #include <utility>
 
-#include <gpuarray/runtime/observers.hpp>
+#include <gpuarray/runtime/recording.hpp>
 #include <gpuarray/runtime/stale.hpp>
+#include <gpuarray/runtime/trace.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
 
 struct use {
   const region* elements;
   bool writes;
+  std::int64_t most_bytes = INT64_MAX;  ///< that `profile` counts, if only some are touched
 };
 
 using use_list = small_vector<use, 8>;
 
 inline use reading(const region& elements) { return {&elements, false}; }
 inline use writing(const region& elements) { return {&elements, true}; }
+inline use as_scratch(const region& elements) { return {&elements, true, 0}; }
 
 /// Kernels need their operands on their own device; the copy engines do not.
 enum class engine : std::uint8_t { kernel, copy };
@@ -35,11 +38,11 @@ class operation {
       if (each.elements->memory) uses_.push_back(each);
     }
     if (by == engine::kernel) check_devices();
-    for (const auto& [elements, writes] : uses_) {
+    for (const auto& [elements, writes, most_bytes] : uses_) {
       storage& memory = *elements->memory;
       if (writes && settings().check_stale) watches().note_write(name, *elements);
       if (stream_.queue().recording) {
-        this_thread().recorder->hold(elements->memory, writes);
+        if (recording* recorder = this_thread().recorder) recorder->hold(elements->memory, writes);
         continue;
       }
       memory.uses.order(stream_, elements->range(), writes);
@@ -56,8 +59,8 @@ class operation {
     backend::pop_range();
     if (stream_.queue().recording) return;
     ignoring_errors([&] {
-      for (const auto& [elements, writes] : uses_) {
-        elements->memory->uses.note(stream_, elements->range(), writes);
+      for (const use& each : uses_) {
+        each.elements->memory->uses.note(stream_, each.elements->range(), each.writes);
       }
       if (traced_) stop_tracing(*traced_);
     });
@@ -83,9 +86,11 @@ class operation {
   }
 
   [[gnu::cold]] void stop_tracing(traced_start& start) {
-    this_thread().tracer->steps.push_back({name_, start.shape, bytes_moved(), launches_,
-                                           std::move(start.time),
-                                           backend::event(stream_.stream(), true)});
+    trace::step done{name_,     start.shape,           {},
+                     launches_, std::move(start.time), backend::event(stream_.stream(), true)};
+    for (const use& each : uses_)
+      done.accesses.push_back({*each.elements, each.writes, each.most_bytes});
+    this_thread().tracer->steps.push_back(std::move(done));
   }
 
   void check_devices() const {
@@ -96,26 +101,6 @@ class operation {
                                   " but device ", stream_.device(), " is current; copy it over"));
       }
     }
-  }
-
-  /// Counts an element once for reading and once for writing, however often it is named.
-  [[nodiscard]] std::int64_t bytes_moved() const {
-    std::int64_t total = 0;
-    for (const use& each : uses_) {
-      const region& elements = *each.elements;
-      std::int64_t bytes = elements.itemsize;
-      for (int axis = 0; axis < elements.rank(); ++axis) {
-        if (elements.strides[axis] != 0) bytes *= elements.shape[axis];
-      }
-      for (const use* earlier = uses_.begin(); earlier != &each; ++earlier) {
-        if (earlier->writes == each.writes && earlier->elements->address() == elements.address() &&
-            earlier->elements->strides == elements.strides) {
-          bytes = 0;
-        }
-      }
-      total += bytes;
-    }
-    return total;
   }
 
   const char* name_;

@@ -133,6 +133,20 @@ TEST_CASE("put keeps the last of repeats, and add_at accumulates them") {
   CHECK(holds(halves, 5, {257, 257, 257, 257, 0}));
 }
 
+TEST_CASE("add_at of narrow types loses nothing when all indices collide") {
+  constexpr int n = 100003;
+  const auto rows = tabulate<int>(n, [](int64_t i) { return i % 1000 == 0 ? 0 : 1; });
+  ga::device_array<std::int16_t> shorts(3);
+  ga::add_at(shorts, rows, 3);
+  CHECK(holds(shorts, 3, {303, static_cast<std::int16_t>(3 * (n - 101)), 0}));
+  ga::device_array<ga::half> halves(3);
+  ga::add_at(halves, rows, 1);
+  CHECK(holds(halves, 3, {101, 2048, 0}));
+  ga::device_array<bool> flags(3);
+  ga::add_at(flags, rows, true);
+  CHECK(holds(flags, 3, {true, true, false}));
+}
+
 TEST_CASE("a bad index or shape throws before anything is written") {
   ints a{1, 2, 3};
   CHECK(

@@ -58,13 +58,16 @@ void check_epilogues(layer<T> l, tolerance for_gelu) {
   CHECK(l.gives([](double p, double b) { return p + b; }));
   CHECK(is_one_kernel([&] { l.y = ga::relu(l.b + ga::matmul(l.x, l.w)); }));
   CHECK(l.gives([](double p, double b) { return relu(p + b); }));
-  CHECK(is_one_kernel([&] { l.y = ga::gelu(ga::matmul(l.x, l.w) + l.b); }));
+  // cuBLAS's own GELU is too coarse for float.
+  const auto with_gelu = ga::profile([&] { l.y = ga::gelu(ga::matmul(l.x, l.w) + l.b); });
+  CHECK(with_gelu.launches() <= (sizeof(T) == 2 ? 1 : 2));
+  CHECK(with_gelu.temporary_bytes() == 0);
   CHECK(l.gives([](double p, double b) { return gelu(p + b); }, for_gelu));
 }
 
 }  // namespace
 
-TEST_CASE("a bias and an activation cost no launch, at any size") {
+TEST_CASE("a bias and an activation cost no memory and hardly a launch, at any size") {
   check_epilogues<float>({7, 33, 10}, {1e-5, 1e-5});
   check_epilogues<float>({200, 136, 120}, {1e-5, 1e-5});
   check_epilogues<float>({1, 4200, 520}, {1e-5, 1e-5});

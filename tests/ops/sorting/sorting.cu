@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <gpuarray.hpp>
+#include <gpuarray/support/on_exit.hpp>
 
 #include "support/allocation_failure.hpp"
 #include "support/lines.hpp"
@@ -218,3 +219,10 @@ TEST_CASE("a failed allocation changes nothing in sorting and searching") {
 
 TEST_CASE("property: sort of views") { for_all({4, 2}, sort_property); }
 TEST_CASE("property: argsort of views") { for_all({4, 1}, argsort_property); }
+
+TEST_CASE("what argsort works in counts toward the limit on memory") {
+  const auto x = ga::zeros<float>(1 << 20);
+  const ga::detail::on_exit restore(ga::reset_memory_limits);
+  ga::set_memory_limit(ga::memory_stats().in_use + (2 * x.nbytes()) + 1000);
+  CHECK(throws<ga::out_of_memory>([&] { return ga::argsort(x); }, {"set_memory_limit"}));
+}

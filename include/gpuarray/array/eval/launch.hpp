@@ -79,7 +79,7 @@ void launch_reduction(const char* name, const dims& shape, const Formula& formul
   const std::int64_t all_shares = plan.shares * static_cast<std::int64_t>(parts.size());
   const region scratch =
       allocate(layout::row_major(all_shares > 1 ? all_shares * plan.kept.size() : 0), state_bytes);
-  operands.uses.push_back(writing(scratch));
+  operands.uses.push_back(as_scratch(scratch));
 
   operation work(name, shape, operands.uses);
   const loop_nest kept = std::move(plan.kept);

@@ -58,7 +58,12 @@ struct term_argument {
       return input<result, is_per_row<Formula>>{};
     } else {
       to.add_node(given.at);
-      return given.formula;
+      if constexpr (IsNamed && is_float_product<Formula>) {
+        using result = typename Formula::result;
+        return call<rounded<result>, Formula>{{}, {{given.formula}}};
+      } else {
+        return given.formula;
+      }
     }
   }
 };

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cmath>
+#include <type_traits>
+#include <utility>
 
 #include <gpuarray/array/expr/operators.hpp>
 
@@ -54,7 +56,7 @@ GPUARRAY_UNARY(isfinite, classifying, std::fabs(x) < highest<decltype(x)>)
 
 GPUARRAY_BINARY(maximum, promoting, arithmetic::maximum(x, y))
 GPUARRAY_BINARY(minimum, promoting, arithmetic::minimum(x, y))
-GPUARRAY_TERNARY(clip, promoting, arithmetic::minimum(arithmetic::maximum(x, y), z))
+GPUARRAY_OPERATION(clip_of, clip, promoting, (auto x, auto y, auto z), arithmetic::minimum(arithmetic::maximum(x, y), z))
 GPUARRAY_TERNARY(where, selecting, x ? y : z)
 
 GPUARRAY_UNARY(relu, promoting, arithmetic::maximum(x, decltype(x){0}))
@@ -67,6 +69,33 @@ template <class T>
 inline constexpr root root_in<typed<op::sqrt_of, T, T>> = root::plain;
 template <class T>
 inline constexpr root root_in<typed<op::rsqrt_of, T, T>> = root::reciprocal;
+template <class T, class Indices, class X>
+inline constexpr bool is_float_product<indexed_call<typed<op::square_of, T, T>, Indices, X>> =
+    is_floating<T>;
+
+/// An integer bound that no `T` could pass becomes the last `T` on its side.
+template <class T, bool IsUpper, class E>
+decltype(auto) as_bound(E&& bound) {
+  if constexpr (integer<T> && integer<std::remove_cvref_t<E>>) {
+    // Unary plus turns char into an integer that cmp_less takes.
+    const bool is_idle =
+        IsUpper ? std::cmp_less(+highest<T>, +bound) : std::cmp_less(+bound, +lowest<T>);
+    return !is_idle ? convert_scalar<T>("clip", bound) : IsUpper ? T{highest<T>} : T{lowest<T>};
+  } else {
+    return std::forward<E>(bound);
+  }
+}
 }  // namespace detail
+
+template <class X, class Low, class High>
+  requires detail::arguments<X, Low, High>
+auto clip(X&& x, Low&& low, High&& high) {
+  using namespace detail;
+  using T = promoted_t<typename argument_type<X>::type, typename argument_type<Low>::type,
+                       typename argument_type<High>::type>;
+  return detail::apply(op::clip_of{}, std::forward<X>(x),
+                       as_bound<T, false>(std::forward<Low>(low)),
+                       as_bound<T, true>(std::forward<High>(high)));
+}
 
 }  // namespace GPUARRAY_NAMESPACE

@@ -10,8 +10,8 @@ using arithmetic::wrapping;
 }  // namespace detail::op
 
 // clang-format off
-GPUARRAY_ELEMENTWISE_2(add, operator+, promoting, wrapping(x) + wrapping(y))
-GPUARRAY_ELEMENTWISE_2(subtract, operator-, signed_or_unsigned, wrapping(x) - wrapping(y))
+GPUARRAY_ELEMENTWISE_2(add, operator+, promoting, arithmetic::add(x, y))
+GPUARRAY_ELEMENTWISE_2(subtract, operator-, signed_or_unsigned, arithmetic::add(x, arithmetic::negate(y)))
 GPUARRAY_ELEMENTWISE_2(multiply, operator*, promoting, wrapping(x) * wrapping(y))
 GPUARRAY_ELEMENTWISE_2(divide, operator/, dividing, x / y)
 GPUARRAY_ELEMENTWISE_2(remainder, operator%, numeric, arithmetic::divide_down(x, y).remainder)
@@ -40,6 +40,11 @@ namespace detail {
 template <class T>
 inline constexpr bool is_float_division<typed<op::divide, T, T, T>> =
     std::is_same_v<compute_t<T>, float>;
+template <class T>
+inline constexpr bool is_float_sum<typed<op::add, T, T, T>> = is_floating<T>;
+template <class T, class Indices, class X, class Y>
+inline constexpr bool is_float_product<indexed_call<typed<op::multiply, T, T, T>, Indices, X, Y>> =
+    is_floating<T>;
 }  // namespace detail
 
 }  // namespace GPUARRAY_NAMESPACE

@@ -111,7 +111,7 @@ auto variance(const auto& asked, const E& e) {
 template <class E>
 auto euclidean(const auto& asked, const E& e) {
   using T = statistic_t<E>;
-  return folded<T, op::add>(asked, detail::apply(op::square_of{}, as_type<T>(e)), 0,
+  return folded<T, summing>(asked, detail::apply(op::square_of{}, as_type<T>(e)), 0,
                             root_after_dividing_by<compute_t<T>>{1});
 }
 
@@ -140,15 +140,15 @@ auto euclidean(const auto& asked, const E& e) {
   GPUARRAY_REDUCTION_OVER(const dims&, name, keepdims_option, __VA_ARGS__)
 
 // clang-format off
-GPUARRAY_REDUCTION(sum, folded<total_t<T>, op::add>(asked, e, 0))
+GPUARRAY_REDUCTION(sum, folded<total_t<T>, summing>(asked, e, 0))
 GPUARRAY_REDUCTION(prod, folded<total_t<T>, op::multiply>(asked, e, 1))
 GPUARRAY_REDUCTION(min, folded<T, op::minimum_of>(asked.not_empty(), e, highest<compute_t<T>>))
 GPUARRAY_REDUCTION(max, folded<T, op::maximum_of>(asked.not_empty(), e, lowest<compute_t<T>>))
 GPUARRAY_REDUCTION(all, folded<bool, op::logical_and>(asked, e, true))
 GPUARRAY_REDUCTION(any, folded<bool, op::logical_or>(asked, e, false))
-GPUARRAY_REDUCTION(count_nonzero, folded<std::int64_t, op::add>(asked, as_type<bool>(e), 0))
+GPUARRAY_REDUCTION(count_nonzero, folded<std::int64_t, summing>(asked, as_type<bool>(e), 0))
 GPUARRAY_REDUCTION(norm, euclidean(asked, e))
-GPUARRAY_REDUCTION(mean, folded<statistic_t<E>, op::add>(
+GPUARRAY_REDUCTION(mean, folded<statistic_t<E>, summing>(
     asked, e, 0, divided_by<compute_t<statistic_t<E>>>{convert<compute_t<statistic_t<E>>>(asked.count())}))
 
 GPUARRAY_REDUCTION_OVER(const dims&, var, variance_option, variance<divided_by>(asked, e))

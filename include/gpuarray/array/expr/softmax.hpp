@@ -28,8 +28,8 @@ auto less_offset(const request<true>& asked, const E& e) {
 }
 
 template <class E>
-auto row_sum(const request<true>& asked, const E& x) {
-  return folded<value_t<E>, op::add>(asked, x, 0);
+auto log_of_row_sum(const request<true>& asked, const E& x) {
+  return asked.build<value_t<E>>(x, log_of_sum<compute_t<value_t<E>>>{});
 }
 
 template <bool KeepsDims, class E>
@@ -39,7 +39,7 @@ auto log_of_sum_of_exp(const request<KeepsDims>& given, const E& e) {
   auto&& x = as_type<T>(e);
   auto offset = safe_offset(asked, x);
   auto result = detail::sealed(
-      log(row_sum(asked, exp(detail::apply(op::subtract{}, x, offset)))) + offset, e);
+      log_of_row_sum(asked, exp(detail::apply(op::subtract{}, x, offset))) + offset, e);
   if constexpr (KeepsDims) {
     return result;
   } else {
@@ -58,14 +58,17 @@ template <operand E>
 auto softmax(const E& e, const dims& axes = -1) {
   const auto asked = detail::make_request("softmax", e.shape(), axes, keepdims);
   auto weights = exp(detail::less_offset(asked, e));
-  return detail::sealed(weights / detail::row_sum(asked, weights), e);
+  return detail::sealed(
+      weights /
+          detail::folded<detail::value_t<decltype(weights)>, detail::summing>(asked, weights, 0),
+      e);
 }
 
 template <operand E>
 auto log_softmax(const E& e, const dims& axes = -1) {
   const auto asked = detail::make_request("log_softmax", e.shape(), axes, keepdims);
   auto shifted = detail::less_offset(asked, e);
-  return detail::sealed(shifted - log(detail::row_sum(asked, exp(shifted))), e);
+  return detail::sealed(shifted - detail::log_of_row_sum(asked, exp(shifted)), e);
 }
 
 }  // namespace GPUARRAY_NAMESPACE

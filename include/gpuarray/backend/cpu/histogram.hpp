@@ -20,7 +20,7 @@ void run_histogram(const queue& on, const T* samples, std::int64_t size, BinOf b
           if (const auto bin = bin_of(samples[i]); bin >= 0) count_in(bin);
         }
       };
-      if (bins > end - begin) {
+      if (bins > min_of(end - begin, tuning::cpu_private_bins)) {
         return count_all([&](std::int64_t bin) { atomic_add(counts + bin, std::uint64_t{1}); });
       }
       std::vector<std::uint64_t> own(bins);

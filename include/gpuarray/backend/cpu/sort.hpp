@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <utility>
-#include <vector>
 
 #include <gpuarray/backend/workspace.hpp>
 #include <gpuarray/shape/lines.hpp>
@@ -36,13 +35,15 @@ void run_sort(workspace space, const T* from, T* to, lines shape) {
 template <class Bits>
 void run_argsort(workspace space, const Bits* from, std::int64_t* to, lines shape,
                  key_order<Bits> key) {
+  auto* const pairs = space.take<std::pair<Bits, std::int64_t>>(shape.size());
   if (space.is_dry_run()) return;
   submit(space.on(), [=] {
     parallel_for(shape.outer, shape.size(), [&](std::int64_t begin, std::int64_t end) {
-      std::vector<std::pair<Bits, std::int64_t>> line(begin < end ? shape.length : 0);
+      // A thread uses one line's worth again and again, and leaves the other pages untouched.
+      auto* const line = pairs + begin * shape.length;
       for (std::int64_t at = begin * shape.length; at < end * shape.length; at += shape.length) {
         for (std::int64_t i = 0; i < shape.length; ++i) line[i] = {key(from[at + i]), i};
-        std::sort(line.begin(), line.end());
+        std::sort(line, line + shape.length);
         for (std::int64_t i = 0; i < shape.length; ++i) to[at + i] = line[i].second;
       }
     });

@@ -52,6 +52,7 @@ GPUARRAY_SHARED inline stream_handle create_stream() {
 
 inline void destroy_stream(stream_handle stream) noexcept { delete stream; }
 inline std::uint64_t stream_id(stream_handle stream) { return stream != nullptr ? stream->id : 0; }
+inline bool is_capturing(stream_handle /*stream*/) { return false; }
 inline void synchronize(stream_handle /*stream*/) {}
 
 /// A point in a stream, which is reached as soon as it is made.

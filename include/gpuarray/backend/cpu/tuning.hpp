@@ -44,4 +44,7 @@ inline constexpr int cpu_block_depth = 256;
 inline constexpr int cpu_register_rows = 4;
 inline constexpr int cpu_register_cols = 8;
 
+/// Not tuned: the most counts that a thread keeps for itself, outside the limit on memory.
+inline constexpr std::int64_t cpu_private_bins = 1 << 20;
+
 }  // namespace GPUARRAY_NAMESPACE::detail::tuning

@@ -98,7 +98,7 @@ class program_launch {
     const int element_slots = order.slots - order.row_slots;
     const int wanted =
         max_of(1, min_of(tuning::program_cells / element_slots, tuning::program_packs));
-    const std::int64_t in_row = max_of<std::int64_t>(ceil_div(cols(), code_.width), 1);
+    const auto in_row = max_of<std::int64_t>(ceil_div(cols(), code_.width), 1);
     const int most = holds_row ? loops_.most_members : min_of(loops_.most_members, least_threads);
     const int size_shift = shift_to_cover(ceil_div(in_row, wanted), most);
     const int members = 1 << size_shift;

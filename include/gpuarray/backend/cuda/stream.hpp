@@ -47,6 +47,12 @@ inline std::uint64_t stream_id(stream_handle stream) {
   return id;
 }
 
+inline bool is_capturing(stream_handle stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  return stream != default_stream() && succeeded(cudaStreamIsCapturing(stream, &status)) &&
+         status != cudaStreamCaptureStatusNone;
+}
+
 inline void synchronize(stream_handle stream) {
   check(cudaStreamSynchronize(stream), "waiting for a stream");
 }

@@ -11,6 +11,8 @@ namespace GPUARRAY_NAMESPACE::detail::backend {
 /// `call(scratch, bytes, stream)` is one of CUB's, which takes null to ask for the size.
 template <class Call>
 void call_cub(workspace space, const char* attempt, const Call& call) {
+  // CUB would report as its own an error that the user has left uncleared.
+  cudaGetLastError();
   std::size_t bytes = 0;
   check(call(nullptr, bytes, space.on().stream), attempt);
   void* const scratch = space.take<std::byte>(static_cast<std::int64_t>(bytes));

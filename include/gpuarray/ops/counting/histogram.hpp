@@ -13,21 +13,23 @@
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
 
-/// Finds a sample's bin among the edges that NumPy makes: `linspace` in double, rounded to `Real`.
-template <class Real>
+/// Finds a sample's bin among the edges that NumPy makes: `linspace` in `Bound`, rounded to `Real`.
+template <class Real, class Bound>
 class even_bins {
  public:
   even_bins(std::int64_t bins, double low, double high)
       : last_(static_cast<int>(min_of<std::int64_t>(max_of<std::int64_t>(bins, 1), 1 << 30) - 1)),
         low_(static_cast<Real>(low)),
         high_(static_cast<Real>(high)),
-        scale_(static_cast<Real>(static_cast<double>(bins) / (high - low))),
-        start_(low),
-        step_((high - low) / static_cast<double>(bins)) {
+        unit_(unit_for(high - low)),
+        scale_(static_cast<Real>(static_cast<double>(bins) / ((high - low) * unit_))),
+        start_(static_cast<Bound>(low)),
+        step_(step_for(bins, low, high)) {
     // Bounds the rounding of the estimate and of the edges, in bins.
-    const double reach = max_of(std::abs(low), std::abs(high)) / step_;
+    const double coarsest_subnormal = static_cast<double>(bins) * std::numeric_limits<Real>::min();
+    const double reach = max_of(max_of(std::abs(low), std::abs(high)), coarsest_subnormal) / step_;
     doubt_ = static_cast<Real>(std::numeric_limits<Real>::epsilon() * 4 * (last_ + reach));
-    if (bins != last_ + 1 || !std::isfinite(high_ - low_) || !std::isfinite(scale_) ||
+    if (bins != last_ + 1 || !std::isfinite(low_) || !std::isfinite(high_) ||
         !(low_ < edge(1) && edge(last_) < high_)) {
       throw value_error(message("histogram: cannot divide the range from ", low, " to ", high,
                                 " into ", bins, " bins of ", dtype_name<Real>()));
@@ -38,7 +40,7 @@ class even_bins {
   GPUARRAY_DEVICE int operator()(T sample) const {
     const auto x = convert<Real>(sample);
     if (!(x >= low_ && x <= high_)) return -1;
-    const Real estimate = (x - low_) * scale_;
+    const Real estimate = (x * unit_ - low_ * unit_) * scale_;
     int bin = static_cast<int>(estimate);
     const Real fraction = estimate - static_cast<Real>(bin);
     if (fraction > doubt_ && fraction < 1 - doubt_) return bin;
@@ -49,18 +51,33 @@ class even_bins {
   }
 
  private:
+  static Bound step_for(std::int64_t bins, double low, double high) {
+    const auto width = static_cast<Bound>(high - low);
+    return static_cast<Bound>((std::isfinite(width) ? width : high - low) /
+                              static_cast<double>(bins));
+  }
+
+  /// A power of two that brings the width far from both ends of the range of `Real`.
+  static Real unit_for(double width) {
+    if (width < 0x1p-64) return Real{0x1p100};
+    return width > 0x1p64 ? Real{0x1p-64} : Real{1};
+  }
+
   [[nodiscard]] GPUARRAY_FN Real edge(int i) const {
-    // A plain product would be fused with the sum, and rounded otherwise than NumPy's.
-    return static_cast<Real>(start_ + std::fma(static_cast<double>(i), step_, 0.0));
+    const Bound distance = static_cast<Bound>(i) * step_;
+    if (distance < highest<Bound>)
+      return static_cast<Real>(arithmetic::unfused_sum(start_, distance));
+    return static_cast<Real>(start_ + static_cast<double>(i) * step_);
   }
 
   int last_;
   Real low_;
   Real high_;
+  Real unit_;
   Real scale_;
   Real doubt_;
-  double start_;
-  double step_;
+  Bound start_;
+  Bound step_;
 };
 
 struct own_bin {
@@ -80,6 +97,13 @@ device_array<std::int64_t> count_into_bins(const char* name, const E& e, std::in
   backend::run_histogram(work.launch(), first_element<const value_t<E>>(samples), e.size(), bin_of,
                          first_element<std::uint64_t>(region_of(counts)), bins);
   return counts;
+}
+
+template <class Bound, class E>
+device_array<std::int64_t> count_evenly(const E& e, std::int64_t bins, double low, double high) {
+  const double margin = low == high ? 0.5 : 0;
+  using edges = even_bins<compute_t<statistic_t<E>>, Bound>;
+  return count_into_bins("histogram", e, bins, edges(bins, low - margin, high + margin));
 }
 
 /// The bins that `bincount` needs for `values`.
@@ -109,10 +133,7 @@ std::int64_t bins_for(const device_view<const T>& values, std::int64_t minlength
 template <operand E>
 [[nodiscard]] device_array<std::int64_t> histogram(const E& e, std::int64_t bins, double low,
                                                    double high) {
-  using real = detail::compute_t<detail::statistic_t<E>>;
-  const double margin = low == high ? 0.5 : 0;
-  return detail::count_into_bins("histogram", e, bins,
-                                 detail::even_bins<real>(bins, low - margin, high + margin));
+  return detail::count_evenly<double>(e, bins, low, high);
 }
 
 /// From the least element to the greatest, for which it waits.
@@ -120,9 +141,12 @@ template <operand E>
 [[nodiscard]] device_array<std::int64_t> histogram(const E& e, std::int64_t bins = 10) {
   detail::forbid_recording("histogram");
   const auto samples = detail::view_of(e);
-  if (e.size() == 0) return gpuarray::histogram(samples, bins, 0, 1);
-  return gpuarray::histogram(samples, bins, detail::convert<double>(gpuarray::min(samples).item()),
-                             detail::convert<double>(gpuarray::max(samples).item()));
+  // Bounds that come from the samples have their type, in which NumPy then makes the edges.
+  using bound = detail::compute_t<detail::statistic_t<E>>;
+  if (e.size() == 0) return detail::count_evenly<bound>(samples, bins, 0, 1);
+  return detail::count_evenly<bound>(samples, bins,
+                                     detail::convert<double>(gpuarray::min(samples).item()),
+                                     detail::convert<double>(gpuarray::max(samples).item()));
 }
 
 /// How often each integer from 0 to the greatest occurs in `e`, which has one axis. It waits.

@@ -87,7 +87,9 @@ class selection {
     device_array<T> result(uninitialized{name_}, total_);
     for (const piece& part : pieces_) {
       run_algorithm(name_, part.flags.shape,
-                    {writing(region_of(result)), reading(part.flags), reading(source)},
+                    {{&region_of(result), true, part.flags.size() * std::int64_t{sizeof(T)}},
+                     reading(part.flags),
+                     {&source, false, part.flags.size() * source.itemsize}},
                     [&](backend::workspace space) {
                       select_into(space, part, result.data() + part.kept_before);
                     });

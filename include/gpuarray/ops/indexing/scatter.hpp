@@ -120,14 +120,15 @@ void scatter(const char* name, const dims& shape, const region& target, const re
   const region last_writers = allocate(name, Adds ? 0 : target.shape[0], sizeof(int64_t));
   auto* const row = first_element<int64_t>(rows);
   auto* const last_writer = first_element<int64_t>(last_writers);
+  const use marks{&last_writers, true, rows.nbytes()};
   checking_indices([&](index_fault* fault) {
-    for_each_position(name, rows.shape, {writing(rows), writing(last_writers), reading(indices)},
+    for_each_position(name, rows.shape, {writing(rows), marks, reading(indices)},
                       find_rows<Index>{first_element<const Index>(indices), row, last_writer,
                                        target.shape[0], fault, name});
   });
   if (shape.product() == 0) return;
   if constexpr (!Adds) {
-    for_each_position(name, rows.shape, {writing(last_writers), reading(rows)},
+    for_each_position(name, rows.shape, {marks, reading(rows)},
                       find_last_writers{row, last_writer});
   }
   const region first_row = target.with(without_axes(target, {1U}));
@@ -138,7 +139,11 @@ void scatter(const char* name, const dims& shape, const region& target, const re
       {strided_over(shape, first_row), strided_over(shape, values), strided_over(shape, broadcast)},
       row_major_order(shape.size()));
   for_each_position(
-      name, shape, {writing(target), reading(values), reading(rows), reading(last_writers)},
+      name, shape,
+      {{&target, true, shape.product() * target.itemsize},
+       reading(values),
+       reading(rows),
+       {&last_writers, false, rows.nbytes()}},
       write_rows<T, Adds>{first_element<T>(target), target.strides[0],
                           first_element<const T>(values), row, last_writer, scatter_loops(nest)});
 }

@@ -49,7 +49,8 @@ void gather(const char* name, const region& result, const region& source, int ax
   const loop_nest nest =
       plan_elementwise(shape, {strided_over(shape, result), strided_over(shape, footprint{starts}),
                                strided_over(shape, indices)});
-  operation work(name, shape, {writing(result), reading(source), reading(indices)});
+  operation work(name, shape,
+                 {writing(result), {&source, false, result.nbytes()}, reading(indices)});
   for_each_piece(nest, narrow::indices_and_offsets, [&](const loop_nest& piece) {
     backend::run_elementwise<Bits>(work.launch(), formula, piece);
   });

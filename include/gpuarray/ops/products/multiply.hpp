@@ -44,7 +44,7 @@ struct epilogue {
 /// Lets `trim_memory` release the library's handles, but not one that a graph has recorded.
 GPUARRAY_SHARED inline void hold_library(const std::shared_ptr<const void>& call) {
   [[maybe_unused]] static const bool hooked = (pools().on_trim(backend::release_blas), true);
-  if (recording* recorder = this_thread().recorder) recorder->resources.push_back(call);
+  if (recording* recorder = this_thread().recorder) recorder->contents.resources.push_back(call);
 }
 
 /// Whether a product too small to gain from BLAS may go to our own kernel.
@@ -75,6 +75,7 @@ class multiplication {
     if constexpr (backend::has_blas<T>) {
       if (plan.depth > 0 &&
           (route == tiny_products::blas || !backend::is_too_small_for_blas(plan))) {
+        forbid_callers_capture(name_, "needs a workspace");
         if (pack_for_blas(plan)) plan = make_plan();
         done = try_blas(plan);
       }
@@ -86,6 +87,12 @@ class multiplication {
  private:
   [[nodiscard]] const region& output() const { return stand_in_ ? *stand_in_ : target_; }
   [[nodiscard]] const region& addend() const { return rule_.beta != 0 ? *addend_ : output(); }
+
+  [[nodiscard]] use_list operands() const {
+    use_list uses{writing(output()), reading(*a_), reading(*b_)};
+    if (rule_.beta != 0) uses.push_back(reading(*addend_));
+    return uses;
+  }
 
   void use_stand_in() { stand_in_ = allocate(name_, target_.shape, sizeof(Output)); }
 
@@ -108,9 +115,7 @@ class multiplication {
 
   void run_own_kernel(product_plan plan) const {
     plan.make_row_major();
-    use_list uses{writing(output()), reading(*a_), reading(*b_), reading(addend())};
-    if (rule_.beta == 0) uses.pop_back();
-    operation work(name_, target_.shape, uses);
+    operation work(name_, target_.shape, operands());
     const epilogue<T, Output> finish(plan.rule);
     const auto launch = [&](const product_plan& part) {
       backend::run_product<T, Output>(work.launch(), part, finish);
@@ -144,9 +149,9 @@ class multiplication {
     hold_library(call);
     if (copies_addend) copy_elements<Output>(output(), addend());
     {
-      operation work(
-          name_, target_.shape,
-          {writing(output()), reading(*a_), reading(*b_), reading(addend()), writing(workspace)});
+      use_list uses = operands();
+      uses.push_back(as_scratch(workspace));
+      operation work(name_, target_.shape, uses);
       for (std::int64_t first = 0; first < plan.matrices(); first += plan.batch()) {
         call->template run<T, Output>(work.launch(), plan, first, workspace.data(),
                                       epilogue<T, Output>(plan.rule));

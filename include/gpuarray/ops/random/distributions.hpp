@@ -101,7 +101,7 @@ class shuffle {
  public:
   static constexpr int blocks = 4;  // of keys
 
-  shuffle(std::int64_t size, const philox_sequence& bits) : size_(size) {
+  GPUARRAY_FN shuffle(std::int64_t size, const philox_sequence& bits) : size_(size) {
     // Such a network makes only even permutations, and mixes few bits slowly: leave room to spare.
     int width = 8;
     while (std::uint64_t{1} << width < size_ + 2) ++width;

@@ -2,11 +2,13 @@
 
 #include <cmath>
 #include <cstdint>
+#include <memory>
 #include <type_traits>
 #include <utility>
 
 #include <gpuarray/array/device_array.hpp>
 #include <gpuarray/ops/random/distributions.hpp>
+#include <gpuarray/ops/random/replayed_sequence.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
@@ -16,13 +18,13 @@ template <class T, class Distribution>
 struct write_sample {
   T* values;
   std::int64_t size;
-  philox_sequence bits;
+  sequence_source bits;
   Distribution distribution;
 
   using result = typename Distribution::result;
 
   GPUARRAY_DEVICE void operator()(std::int64_t block) const {
-    const result drawn = distribution(bits[block]);
+    const result drawn = distribution(bits.start()[block]);
     const std::int64_t first = block * result::size;
     if (first + result::size <= size) {
       reinterpret_cast<result*>(values)[block] = drawn;
@@ -36,9 +38,13 @@ struct write_sample {
 
 struct write_shuffled {
   std::int64_t* values;
-  shuffle order;
+  std::int64_t size;
+  sequence_source bits;
+  shuffle order{size, bits.bits};  // The host works out the keys, except in a graph.
 
-  GPUARRAY_DEVICE void operator()(std::int64_t i) const { values[i] = order(i); }
+  GPUARRAY_DEVICE void operator()(std::int64_t i) const {
+    values[i] = bits.replayed != nullptr ? shuffle(size, bits.start())(i) : order(i);
+  }
 };
 
 /// The next T down from a finite `value`.
@@ -59,11 +65,22 @@ constexpr void check_floating_draw() {
 namespace random {
 
 /// Draws arrays from Philox4x32-10. Values depend only on the seed and on the draws made before,
-/// never on the device or its threads. A copy repeats the original. Drawing cannot be recorded in a
-/// graph, and a draw that throws leaves the generator as it was.
+/// never on the device or its threads. A copy repeats the original. A graph that draws shares the
+/// position, and a draw that throws leaves the generator as it was.
 class generator {
  public:
-  explicit generator(std::uint64_t seed) : next_{seed, 0} {}
+  explicit generator(std::uint64_t seed) : own_{seed, 0} {}
+  generator(const generator& other) : own_(other.next()) {}
+  generator(generator&& other) noexcept : own_(other.next()), shared_(std::move(other.shared_)) {
+    other.own_ = own_;
+  }
+  ~generator() = default;
+
+  /// Graphs that draw from this generator follow it to the new position.
+  generator& operator=(const generator& other) {
+    if (this != &other) next() = other.next();
+    return *this;
+  }
 
   /// From [low, high), once both are rounded to T.
   template <element T>
@@ -115,39 +132,51 @@ class generator {
   /// The integers below `n`, in random order.
   template <detail::integer Count>
   [[nodiscard]] device_array<std::int64_t> permutation(Count n) {
-    auto result = allocate<std::int64_t>("permutation", n);
-    const detail::write_shuffled task{result.data(), {result.size(), next_}};
-    fill("permutation", region_of(result), result.size(), task);
-    next_.position += detail::shuffle::blocks;
+    device_array<std::int64_t> result(detail::uninitialized{"permutation"}, n);
+    fill("permutation", region_of(result), result.size(), detail::shuffle::blocks,
+         [&](const detail::sequence_source& bits) {
+           return detail::write_shuffled{result.data(), result.size(), bits};
+         });
     return result;
   }
 
  private:
-  template <class T>
-  static device_array<T> allocate(const char* name, const dims& shape) {
-    detail::forbid_recording(name, "draws random numbers");
-    return {detail::uninitialized{name}, shape};
-  }
+  detail::philox_sequence& next() { return shared_ ? *shared_ : own_; }
+  [[nodiscard]] const detail::philox_sequence& next() const { return shared_ ? *shared_ : own_; }
 
-  template <class Task>
-  static void fill(const char* name, const detail::region& values, std::int64_t tasks,
-                   const Task& task) {
-    if (tasks == 0) return;
-    detail::operation work(name, values.shape, {detail::writing(values)});
-    detail::backend::run_each_index(work.launch(), tasks, task);
+  /// Runs `tasks` of `task_for(source)`, which take `blocks` of the sequence between them.
+  template <class TaskFor, class Replayed = detail::replayed_sequence<>>
+  void fill(const char* name, const detail::region& values, std::int64_t tasks, std::int64_t blocks,
+            const TaskFor& task_for) {
+    const auto run = [&](const detail::use_list& uses, const detail::sequence_source& bits) {
+      if (tasks == 0) return;
+      detail::operation work(name, values.shape, uses);
+      detail::backend::run_each_index(work.launch(), tasks, task_for(bits));
+    };
+    if (detail::recording_number() == 0) {
+      run({detail::writing(values)}, {next()});
+      next().position += blocks;
+    } else {
+      if (!shared_) shared_ = std::make_shared<detail::philox_sequence>(own_);
+      Replayed& replayed = Replayed::of(shared_);
+      run({detail::writing(values), detail::reading(replayed.memory())}, replayed.source());
+      replayed.advance(blocks);
+    }
   }
 
   template <class T, class Distribution>
   device_array<T> draw(const char* name, const dims& shape, const Distribution& distribution) {
     using task = detail::write_sample<T, Distribution>;
-    auto result = allocate<T>(name, shape);
+    device_array<T> result(detail::uninitialized{name}, shape);
     const std::int64_t blocks = detail::ceil_div(result.size(), task::result::size);
-    fill(name, region_of(result), blocks, task{result.data(), result.size(), next_, distribution});
-    next_.position += blocks;
+    fill(name, region_of(result), blocks, blocks, [&](const detail::sequence_source& bits) {
+      return task{result.data(), result.size(), bits, distribution};
+    });
     return result;
   }
 
-  detail::philox_sequence next_;
+  detail::philox_sequence own_;
+  std::shared_ptr<detail::philox_sequence> shared_;  // takes over once a graph has drawn
 };
 
 }  // namespace random

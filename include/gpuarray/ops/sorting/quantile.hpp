@@ -24,6 +24,7 @@ struct interpolate_lines {
 
   [[nodiscard]] GPUARRAY_DEVICE real between(real a, real b) const {
     const real gap = b - a;
+    if (weight == real{0.5} && std::isfinite(a + b)) return (a + b) / 2;
     if (weight == real{0.5} || !std::isfinite(gap)) return a * (1 - weight) + b * weight;
     // Starting from the nearer end, as NumPy does, keeps the result between the two.
     return weight < real{0.5} ? a + gap * weight : b - gap * (1 - weight);

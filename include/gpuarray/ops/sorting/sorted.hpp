@@ -64,24 +64,31 @@ sorted_runs find_runs(const char* name, const E& e, bool merges_nans) {
 
 template <class Sorted, class Value>
 struct search_sorted {
-  using common = compute_t<promoted_t<Sorted, Value>>;
-
   const Sorted* sorted;
   std::int64_t size;
   const Value* values;
   std::int64_t* places;
   side toward;
 
-  GPUARRAY_DEVICE static bool less(common a, common b) {
-    return a < b || (arithmetic::is_nan(b) && !arithmetic::is_nan(a));
+  /// As exact as `<`, with NaN last.
+  template <class A, class B>
+  GPUARRAY_DEVICE static bool less(A a, B b) {
+    if constexpr (is_floating<A> || is_floating<B>) {
+      using common = compute_t<promoted_t<A, B>>;
+      const auto x = convert<common>(a);
+      const auto y = convert<common>(b);
+      return x < y || (arithmetic::is_nan(y) && !arithmetic::is_nan(x));
+    } else {
+      return arithmetic::less(a, b);
+    }
   }
 
   GPUARRAY_DEVICE void operator()(std::int64_t i) const {
-    const auto value = convert<common>(values[i]);
+    const Value value = values[i];
     std::int64_t low = 0;
     for (std::int64_t high = size; low < high;) {
       const std::int64_t middle = low + (high - low) / 2;
-      const auto other = convert<common>(sorted[middle]);
+      const Sorted other = sorted[middle];
       if (toward == side::left ? less(other, value) : !less(value, other)) {
         low = middle + 1;
       } else {

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include <gpuarray/runtime/deferred.hpp>
+#include <gpuarray/runtime/trace.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
 
@@ -26,16 +27,28 @@ inline void admit_host(const storage& memory) {
   }
 }
 
+/// Memory made in a recording may serve other temporaries too, unless its values must last from one
+/// launch to the next.
+enum class lifetime : std::uint8_t { within_launch, between_launches };
+
 /// Uninitialised memory for a layout without holes. While a graph records it is allocated at once,
 /// outside the graph, which then keeps it.
 [[gnu::noinline]] inline region allocate(const layout& dense, int itemsize,
                                          memory_kind kind = memory_kind::device,
-                                         accounting account = accounting::counted) {
+                                         accounting account = accounting::counted,
+                                         lifetime lasts = lifetime::within_launch) {
   const std::int64_t bytes = dense.size() * itemsize;
   if (bytes == 0) return {{dense, nullptr, itemsize}, nullptr};
+  recording* const recorder = kind == memory_kind::device ? this_thread().recorder : nullptr;
+  if (recorder != nullptr && lasts == lifetime::within_launch) {
+    if (auto memory = recorder->reuse_temporary(bytes)) {
+      return {{dense, memory->data, itemsize}, std::move(memory)};
+    }
+  }
   thread_stream& on = active_stream_on(backend::current_device());
   auto memory = std::make_shared<storage>(kind, bytes, account, on);
   memory->recording_number = recording_number();
+  if (recorder != nullptr) recorder->add_temporary(memory);
   if (settings().poison) poison(*memory, on);
   if (kind == memory_kind::device) memory->uses.note(on, memory->extent, true);
   trace* const tracer = this_thread().tracer;
@@ -45,9 +58,10 @@ inline void admit_host(const storage& memory) {
 
 /// Row-major.
 inline region allocate(const char* name, const dims& shape, int itemsize,
-                       memory_kind kind = memory_kind::device) {
+                       memory_kind kind = memory_kind::device,
+                       lifetime lasts = lifetime::within_launch) {
   check_shape(name, shape, itemsize);
-  return allocate(layout::row_major(shape), itemsize, kind);
+  return allocate(layout::row_major(shape), itemsize, kind, accounting::counted, lasts);
 }
 
 /// Pinned bytes from the cache, for a caller that waits for the device before letting go of them.

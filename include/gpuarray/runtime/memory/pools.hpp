@@ -65,6 +65,7 @@ class memory_pools {
   /// Memory that the ledger does not count, or null. Device memory is ordered on `on`.
   [[gnu::noinline]] std::byte* try_allocate(memory_kind kind, std::int64_t bytes,
                                             const thread_stream& on) {
+    if (on.queue().recording) forbid_callers_capture("allocate", "needs memory; use ga::graph");
     if (std::int64_t& countdown = settings().allocations_before_failure; countdown >= 0) {
       if (--countdown < 0) return nullptr;
     }
@@ -119,7 +120,8 @@ inline std::byte* allocate_counted(memory_kind kind, std::int64_t bytes, const t
     const device_scope on_its_device(device);
     const device_state& state = pools().state_of(device);
     const thread_stream& current = active_stream_on(device);
-    if (log.is_only_on(current)) return state.pool.free(data, current.stream());
+    if (!current.queue().recording && log.is_only_on(current))
+      return state.pool.free(data, current.stream());
     for (const auto& work : log.pending()) work->close().order_before(state.freeing_stream);
     state.pool.free(data, state.freeing_stream);
   });

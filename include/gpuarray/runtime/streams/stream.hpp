@@ -64,7 +64,10 @@ class stream_scope {
 
   ~stream_scope() {
     if (!stream_) return;
-    detail::this_thread().scoped = stream_->outer;
+    // Scopes that are not on the stack may end in any order.
+    detail::thread_stream** link = &detail::this_thread().scoped;
+    while (*link != nullptr && *link != &*stream_) link = &(*link)->outer;
+    if (*link != nullptr) *link = stream_->outer;
     detail::ignoring_errors([&] { stream_->close(); });
   }
 

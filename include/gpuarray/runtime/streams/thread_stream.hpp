@@ -14,7 +14,17 @@ class thread_stream {
  public:
   /// `owner` keeps the stream alive, if it is one of ours.
   explicit thread_stream(const backend::queue& on, std::shared_ptr<void> owner = {})
-      : queue_(on), stream_id_(backend::stream_id(on.stream)), owner_(std::move(owner)) {}
+      : queue_(on), owner_(std::move(owner)) {
+    notice_capture();
+    queue_.recording = queue_.recording || on.recording;
+  }
+
+  /// The caller may begin and end a capture of a stream at any time. Asking for the stream's id
+  /// would ruin it.
+  void notice_capture() {
+    queue_.recording = backend::is_capturing(queue_.stream);
+    if (!queue_.recording && stream_id_ == unknown) stream_id_ = backend::stream_id(queue_.stream);
+  }
 
   [[nodiscard]] const backend::queue& queue() const { return queue_; }
   [[nodiscard]] backend::stream_handle stream() const { return queue_.stream; }
@@ -40,13 +50,15 @@ class thread_stream {
  private:
   [[gnu::cold]] void open_epoch() { latest_ = std::make_shared<stream_epoch>(queue_, stream_id_); }
 
+  static constexpr std::uint64_t unknown = UINT64_MAX;
+
   backend::queue queue_;
-  std::uint64_t stream_id_;
+  std::uint64_t stream_id_ = unknown;
   std::shared_ptr<void> owner_;
   std::shared_ptr<stream_epoch> latest_;
 };
 
-struct recording;
+class recording;
 struct trace;
 
 /// What scopes have set up on one thread. It needs no destructor, since arrays may outlive one.
@@ -72,11 +84,13 @@ GPUARRAY_SHARED inline thread_state& this_thread() {
   return defaults->emplace_front(backend::queue{backend::default_stream(), device});
 }
 
-/// The innermost scope's stream on `device`, or else its default stream. It is never a recording.
+/// The innermost scope's stream on `device`, or else its default stream. It is never a graph's.
 inline thread_stream& active_stream_on(int device) {
   const thread_state& state = this_thread();
   for (thread_stream* scoped = state.scoped; scoped != nullptr; scoped = scoped->outer) {
-    if (scoped->device() == device) return *scoped;
+    if (scoped->device() != device) continue;
+    scoped->notice_capture();
+    return *scoped;
   }
   if (state.defaults != nullptr) {
     for (thread_stream& candidate : *state.defaults) {
@@ -86,11 +100,21 @@ inline thread_stream& active_stream_on(int device) {
   return add_default_stream(device);
 }
 
-/// Throws if this thread is recording a graph, which cannot hold what `name` does.
+/// Throws if the caller is capturing the current stream, which cannot hold what `name` does.
+inline void forbid_callers_capture(const char* name, const char* reason) {
+  if (this_thread().scoped != nullptr &&
+      active_stream_on(backend::current_device()).queue().recording) {
+    throw value_error(
+        message(name, ": a stream that is being captured cannot take a call that ", reason));
+  }
+}
+
+/// The same if this thread is recording a graph, too.
 inline void forbid_recording(const char* name, const char* reason = "waits for the device") {
   if (this_thread().recorder != nullptr) {
     throw value_error(message(name, ": a graph cannot record a call that ", reason));
   }
+  forbid_callers_capture(name, reason);
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail

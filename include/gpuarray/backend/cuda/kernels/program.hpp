@@ -311,9 +311,9 @@ struct program_runner<program<Kinds...>, Outputs...> {
     return goes_on;
   }
 
-  GPUARRAY_DEVICE static void run(const program_arguments& arguments, const char* code,
-                                  char* shared) {
-    interpreter<width, reduces> thread(arguments, code, shared);
+  GPUARRAY_DEVICE static void run(const program_arguments& arguments, const char* code) {
+    extern __shared__ uint4 cells[];
+    interpreter<width, reduces> thread(arguments, code, reinterpret_cast<char*>(cells));
     wait_for_previous_kernel();
     while (step(thread, std::index_sequence_for<Kinds...>{}, loads{})) {
     }
@@ -324,8 +324,7 @@ template <class Runner, int CodeBytes>
 __global__ void __launch_bounds__(Runner::reduces ? tuning::fused_max_threads
                                                   : tuning::program_threads)
     program_kernel(GPUARRAY_GRID_CONSTANT program_parameter<CodeBytes> parameter) {
-  extern __shared__ uint4 cells[];
-  Runner::run(parameter.arguments, parameter.code, reinterpret_cast<char*>(cells));
+  Runner::run(parameter.arguments, parameter.code);
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail::backend

@@ -96,11 +96,23 @@ class blas_call {
     return value;
   }
 
-  /// From CUDA 12.6 on, algorithm 66 can give wrong results if it splits the depth unevenly.
+  /// From CUDA 12.6 on, algorithm 66 can go wrong if it splits the depth unevenly, or if a row is
+  /// 2 GiB long. Until 13.2, on capability 10 and 11, it also can beside other kernels.
   [[nodiscard]] bool is_faulty(const cublasLtMatmulAlgo_t& algorithm) const {
+    if (setting(algorithm, CUBLASLT_ALGO_CONFIG_ID) != 66) return false;
     const std::int32_t splits = setting(algorithm, CUBLASLT_ALGO_CONFIG_SPLITK_NUM);
-    return setting(algorithm, CUBLASLT_ALGO_CONFIG_ID) == 66 && splits > 1 &&
-           problem_.depth % splits != 0;
+    bool has_long_rows = false;
+    for (const auto& each : problem_.operands)
+      has_long_rows = has_long_rows || each.leading > INT32_MAX / 4;
+    return (splits > 1 && problem_.depth % splits != 0) || has_long_rows ||
+           shares_tensor_memory_badly();
+  }
+
+  static bool shares_tensor_memory_badly() {
+    int major = 0;
+    check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, current_device()),
+          "reading a device's compute capability");
+    return (major == 10 || major == 11) && cublasLtGetCudartVersion() < 13020;
   }
 
   static bool has_large_tiles(const cublasLtMatmulAlgo_t& algorithm) {

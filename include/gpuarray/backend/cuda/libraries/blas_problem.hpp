@@ -90,8 +90,9 @@ inline std::optional<blas_problem> describe_problem(const product_plan& plan, cu
   // Before CUDA 13.4, a product with a vector can fault beyond 2^31 outputs.
   if (plan.batch() > INT32_MAX || plan.rows() > INT32_MAX || plan.cols() > INT32_MAX)
     return std::nullopt;
-  // Its GELU has the precision of float, whatever the type.
-  if (input == CUDA_R_64F && plan.rule.activate == activation::gelu) return std::nullopt;
+  // Its GELU loses all digits of small negative results, which only 16-bit products can afford.
+  const bool is_wide = input == CUDA_R_32F || input == CUDA_R_64F;
+  if (is_wide && plan.rule.activate == activation::gelu) return std::nullopt;
   const bool bias = adds_bias(plan);
   const bool tf32 = input == CUDA_R_32F && plan.rule.accuracy == precision::tf32;
   blas_problem problem{plan.rows(),

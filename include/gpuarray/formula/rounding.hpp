@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cmath>
+#include <type_traits>
+
+#include <gpuarray/support/config.hpp>
+
+// Compilers fuse a product into the sum that uses it, unrounded, while its other uses see it
+// rounded. Then `p - max(p)` may be far from 0. With these the library decides what is fused.
+namespace GPUARRAY_NAMESPACE::detail::arithmetic {
+
+#ifdef __CUDA_ARCH__
+
+inline constexpr bool has_fma = true;
+
+GPUARRAY_FN inline float unfused_sum(float x, float y) { return __fadd_rn(x, y); }
+GPUARRAY_FN inline double unfused_sum(double x, double y) { return __dadd_rn(x, y); }
+
+#else
+
+#if defined(__FMA__) || defined(__FP_FAST_FMAF) || defined(__ARM_FEATURE_FMA)
+inline constexpr bool has_fma = true;
+#else
+inline constexpr bool has_fma = false;
+#endif
+
+/// What is a multiply-add already cannot take in another product.
+template <class T>
+[[gnu::always_inline]] GPUARRAY_FN inline T unfused_sum(T x, T y) {
+  return has_fma ? std::fma(x, T{1}, y) : x + y;
+}
+
+#endif
+
+template <class T>
+GPUARRAY_DEVICE T multiply_add(T x, T y, T addend) {
+  return has_fma ? std::fma(x, y, addend) : x * y + addend;
+}
+
+}  // namespace GPUARRAY_NAMESPACE::detail::arithmetic
