@@ -41,6 +41,18 @@ JOB(sort) {
   compare_with_cub(state, [&] { result = ga::sort(a); }, bare);
 }
 
+/// Narrow types have no atomic addition of their own. The baseline is the same call on floats.
+JOB(add_at_one_short) {
+  const auto indices = ga::zeros<int>(1 << 20);
+  auto narrow = ga::zeros<std::int16_t>(1);
+  auto wide = ga::zeros<float>(1);
+  ga::add_at(narrow, indices(slice(20000)), 1);
+  ga::add_at(wide, indices(slice(20000)), 1);
+  bench::expect_close(narrow.astype<float>(), wide, 0);
+  bench::compare(
+      state, 0, [&] { ga::add_at(narrow, indices, 1); }, [&] { ga::add_at(wide, indices, 1); });
+}
+
 JOB(cumsum) {
   const floats a = bench::random(large) - 0.5F;
   floats result = ga::cumsum(a);

@@ -222,18 +222,18 @@ TEST_CASE("a stencil of 125 points is one kernel") {
 }
 
 TEST_CASE("a sum of 20 views is right whichever of their axes are short") {
-  for (const ga::dims& shape : {ga::dims{1, 1, 1, 1},
-                                {1, 1, 1, 255},
-                                {1, 1, 1, 256},
-                                {1, 1, 1, 2051},
-                                {1, 1, 7, 5},
-                                {1, 1, 8, 5},
-                                {1, 1, 9, 33},
-                                {1, 2, 3, 777},
-                                {1, 21, 3, 3},
-                                {21, 2, 3, 3},
-                                {2, 2, 3, 777},
-                                {2, 3, 17, 5}}) {
+  for (const ga::dims& shape : std::vector<ga::dims>{{1, 1, 1, 1},
+                                                     {1, 1, 1, 255},
+                                                     {1, 1, 1, 256},
+                                                     {1, 1, 1, 2051},
+                                                     {1, 1, 7, 5},
+                                                     {1, 1, 8, 5},
+                                                     {1, 1, 9, 33},
+                                                     {1, 2, 3, 777},
+                                                     {1, 21, 3, 3},
+                                                     {21, 2, 3, 3},
+                                                     {2, 2, 3, 777},
+                                                     {2, 3, 17, 5}}) {
     CAPTURE(shape);
     // Padding keeps the axes from merging, and shows a write out of place.
     const ga::dims padded{shape[0], shape[1] + 1, shape[2] + 1, shape[3] + 19};

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include <gpuarray/core.hpp>
 
@@ -58,7 +59,8 @@ TEST_CASE("a lambda with two results steps two arrays in place") {
 
 TEST_CASE("one call gives every result, on any layout") {
   call_counter counted;
-  for (const ga::dims& shape : {ga::dims{0, 7}, {1, 1}, {3, 5}, {67, 131}, {9, 4099}}) {
+  for (const ga::dims& shape :
+       std::vector<ga::dims>{{0, 7}, {1, 1}, {3, 5}, {67, 131}, {9, 4099}}) {
     for (const laid_out& a : every_layout(shape[0], shape[1])) {
       for (const int64_t limit : {ga::detail::settings().piece_limit, int64_t{1000}}) {
         INFO(text(a.layout, ' ', shape, ", piece limit ", limit));

@@ -63,7 +63,8 @@ void check_polynomial(const view& x, bool in_one_kernel) {
 }  // namespace
 
 TEST_CASE("a named part is computed once for each element, on any layout") {
-  for (const ga::dims& shape : {ga::dims{0, 7}, {1, 1}, {3, 5}, {64, 64}, {67, 131}, {9, 4099}}) {
+  for (const ga::dims& shape :
+       std::vector<ga::dims>{{0, 7}, {1, 1}, {3, 5}, {64, 64}, {67, 131}, {9, 4099}}) {
     for (const laid_out& x : every_layout(shape[0], shape[1])) {
       INFO(text(x.layout, ' ', shape));
       check_polynomial(x.view, shape.product() > 0);

@@ -102,7 +102,7 @@ int64_t products_in(const ga::profile_report& profile) {
 
 TEST_CASE("a named part under a reduction is computed once for each element") {
   call_counter counted;
-  for (const ga::dims& shape : {ga::dims{0, 7}, {1, 1}, {301, 37}, {3, 20011}}) {
+  for (const ga::dims& shape : std::vector<ga::dims>{{0, 7}, {1, 1}, {301, 37}, {3, 20011}}) {
     for (const laid_out& x : every_layout(shape[0], shape[1])) {
       const naive_array model = model_of(x.view);
       const auto u = counted(x.view + 1);

@@ -6,6 +6,8 @@
 #include <string>
 #include <thread>
 
+#include <gpuarray.hpp>
+
 #include "support/checks.hpp"
 
 using namespace support;

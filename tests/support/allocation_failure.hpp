@@ -6,7 +6,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -52,7 +51,6 @@ struct operands {
   }
 
   [[nodiscard]] description describe() const {
-    const auto state = std::bit_cast<std::array<char, sizeof rng>>(rng);
     return {{"x", bytes_in_array(x)},
             {"y", bytes_in_array(y)},
             {"resized", bytes_in_array(resized)},
@@ -60,7 +58,7 @@ struct operands {
             {"indices", bytes_in_array(indices)},
             {"managed", bytes_in_array(managed)},
             {"pinned", bytes_in_array(pinned)},
-            {"the generator", {state.begin(), state.end()}},
+            {"the generator", bytes_in_array(ga::random::generator(rng).uniform<float>(4))},
             {"the result", result}};
   }
 

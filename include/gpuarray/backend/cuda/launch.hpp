@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <gpuarray/backend/cuda/entry_point.hpp>
+#include <gpuarray/backend/cuda/kernels/grid.hpp>
 #include <gpuarray/backend/cuda/stream.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
@@ -13,7 +14,8 @@ struct loaded_kernel {
   int device;
   CUfunction function;
   /// Whether it has the instruction in `wait_for_previous_kernel`. The device's own version does
-  /// not tell, since it may be running older PTX.
+  /// not tell, since it may be running older PTX. Nor does the version of the PTX alone, which
+  /// link-time optimisation raises.
   bool waits;
 };
 
@@ -26,7 +28,7 @@ inline const loaded_kernel& load_kernel(const void* kernel, int device) {
     CUfunction function = nullptr;
     check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
     check(cudaGetFuncBySymbol(&function, kernel), "loading a kernel");
-    slot = {kernel, device, function, attributes.ptxVersion >= 90};
+    slot = {kernel, device, function, attributes.ptxVersion >= 90 && newest_architecture >= 900};
   }
   return slot;
 }

@@ -13,13 +13,16 @@ namespace GPUARRAY_NAMESPACE::detail::backend {
 
 inline constexpr int warp_size = 32;
 
-/// The most that a kernel's parameters may take on the oldest device that is compiled for.
+/// The devices that are compiled for, oldest first.
 #ifdef __CUDA_ARCH_LIST__
 constexpr int architectures[] = {__CUDA_ARCH_LIST__};
-constexpr int parameter_bytes = architectures[0] >= 700 ? 32764 : 4096;
 #else
-constexpr int parameter_bytes = 32764;
+constexpr int architectures[] = {900};
 #endif
+constexpr int newest_architecture = architectures[sizeof architectures / sizeof(int) - 1];
+
+/// The most that a kernel's parameters may take on all of them.
+constexpr int parameter_bytes = architectures[0] >= 700 ? 32764 : 4096;
 
 /// Programmatic dependent launch: lets the next kernel start its index arithmetic, then waits until
 /// the previous one has ended. Every thread calls it before it touches global memory or returns.
