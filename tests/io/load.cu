@@ -116,6 +116,26 @@ TEST_CASE("load reads every stored type in either byte order") {
   check("f8", "float64", "\xc0\x04\0\0\0\0\0\0"s, -2.5);
 }
 
+TEST_CASE("load reads NumPy's letters and names for types") {
+  const auto type_of = [](const char* code) {
+    return ga::file_info(scratch_file(npy(code, "(0,)", "")).path).dtype;
+  };
+  CHECK(type_of("?") == "bool");
+  CHECK(type_of("b") == "int8");
+  CHECK(type_of("|B") == "uint8");
+  CHECK(type_of("=i") == "int32");
+  CHECK(type_of("<Q") == "uint64");
+  CHECK(type_of("int") == "int64");
+  CHECK(type_of("half") == "float16");
+  CHECK(holds(load_bytes<double>(npy_vector<double>("<d", {1.5})), 1, {1.5}));
+  CHECK(holds(load_bytes<double>(npy_vector<double>("float64", {1.5})), 1, {1.5}));
+  CHECK(holds(load_bytes<int>(npy(">h", "(1,)", "\1\2")), 1, {258}));
+  CHECK(is_refused(npy("D", "(0,)", ""), "complex128"));
+  for (const char* code : {"float63", "l q", "<", "x"}) {
+    CHECK(is_refused(npy(code, "(0,)", ""), "unknown"));
+  }
+}
+
 TEST_CASE("load reads rank 0, rank 8 and empty arrays") {
   CHECK(holds(load_bytes<int>(npy("|u1", "()", "\5")), {}, {5}));
   CHECK(holds(load_bytes<int>(npy("|u1", "(1, 1, 1, 2, 1, 1, 1, 1)", "\5\6")),
@@ -166,6 +186,16 @@ TEST_CASE("load grows an array only with what gzip really holds" * doctest::skip
   const auto boast = npy("<i4", "(1099511627776,)", elements.substr(0, 3000000));
   CHECK(is_refused(gzipped(boast), "truncated"));
   CHECK(ga::memory_stats().peak - before < 9 * 3000000);
+}
+
+TEST_CASE("load refuses Fortran order over the limit before reading it" * doctest::skip(no_zlib)) {
+  // Reading would find that the elements are missing.
+  const auto boast = gzipped(npy_with(dictionary("|u1", "(4096, 4096)", "True")));
+  ga::set_memory_limit(ga::memory_stats().in_use + 50000000);
+  CHECK(throws<ga::out_of_memory>([&] { return load_bytes<int>(boast); },
+                                  {"67108864", "set_memory_limit"}));
+  CHECK(is_refused<std::uint8_t>(boast, "truncated"));
+  ga::set_memory_limit(INT64_MAX);
 }
 
 TEST_CASE("a failed allocation changes nothing in load") {
@@ -299,6 +329,12 @@ TEST_CASE("load reads gzip" * doctest::skip(no_zlib)) {
   const auto members =
       gzipped(three_integers().substr(0, 20)) + gzipped("") + gzipped(three_integers().substr(20));
   CHECK(holds(load_bytes<int>(members + std::string(9, '\0')), 3, {0, 1, 2}));
+
+  for (const std::size_t zeros : {1, 200000}) {
+    const auto padded = gzipped(three_integers().substr(0, 20)) + std::string(zeros, '\0') +
+                        gzipped(three_integers().substr(20));
+    CHECK(holds(load_bytes<int>(padded), 3, {0, 1, 2}));
+  }
 }
 
 TEST_CASE("load never gives wrong values from damaged gzip" * doctest::skip(no_zlib)) {

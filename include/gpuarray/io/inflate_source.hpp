@@ -58,12 +58,20 @@ class inflate_source final : public byte_source {
     const int status = inflate(&stream_, Z_NO_FLUSH);
     if (status == Z_STREAM_END) {
       // Another member may follow, as from bgzip or cat. Anything else is padding.
-      ended_ = !is_gzip_ || !has_input() || *stream_.next_in != gzip_first_byte;
+      ended_ = !is_gzip_ || !skip_zeros() || *stream_.next_in != gzip_first_byte;
       check(inflateReset(&stream_));
     } else {
       check(status);
     }
     return room - stream_.avail_out;
+  }
+
+  /// Tapes pad each member to a whole block. False if nothing follows.
+  bool skip_zeros() {
+    for (; has_input(); ++stream_.next_in, --stream_.avail_in) {
+      if (*stream_.next_in != 0) return true;
+    }
+    return false;
   }
 
   bool has_input() {

@@ -12,6 +12,7 @@
 
 #include <gpuarray/io/array_header.hpp>
 #include <gpuarray/io/byte_source.hpp>
+#include <gpuarray/io/npy_type.hpp>
 #include <gpuarray/support/numbers.hpp>
 
 // NumPy's format: "\x93NUMPY", a version, the length of a Python dictionary, that, and elements.
@@ -56,16 +57,9 @@ class npy_parser {
  private:
   stored_type parse_type() {
     if (next_is("[")) throw io_error("structured element types are not supported");
-    std::string_view code = parse_string();
-    stored_type type{.kind = '?', .size = 0, .byte_order = std::endian::native};
-    if (code.starts_with('<')) type.byte_order = std::endian::little;
-    if (code.starts_with('>')) type.byte_order = std::endian::big;
-    if (code.find_first_of("<>=|") == 0) code.remove_prefix(1);
+    const std::string_view code = parse_string();
     if (code.empty()) fail("a type");
-    type.kind = code.front();
-    const char* end = code.data() + code.size();
-    if (std::from_chars(code.data() + 1, end, type.size).ptr != end) type.size = 0;
-    return type;
+    return npy_type(code);
   }
 
   bool parse_bool() {

@@ -66,10 +66,19 @@ inline void check_ending(byte_source& source, const array_header& header) {
   source.verify();
 }
 
+/// Refuses a result that the limit would refuse, before the host has held all of it.
+inline void check_memory_limit(std::int64_t bytes) {
+  const std::int64_t limit = ledger().limit;
+  if (limit != memory_ledger::unlimited && bytes > limit - ledger().in_use) {
+    ledger().refuse(memory_kind::device, bytes, message("; set_memory_limit allows ", limit));
+  }
+}
+
 template <class T>
 device_array<T> read_in_order(byte_source& source, const array_header& header) {
   if (header.shape.product() == 0) return device_array<T>(uninitialized{"load"}, header.shape);
   if (header.column_major) {
+    check_memory_limit(header.shape.product() * std::int64_t{sizeof(T)});
     staged_elements<T> staged(source, header);
     return upload_in_order<T>(header.shape, true, [&](std::span<T> chunk) { staged.take(chunk); });
   }
