@@ -71,7 +71,8 @@ bool run(ga::communicator& world, std::int64_t side) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  int granted = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &granted);  // lets any one thread call
   try {
     ga::communicator world(MPI_COMM_WORLD);
     if (!run(world, argc > 1 ? std::stoll(argv[1]) : 250)) MPI_Abort(MPI_COMM_WORLD, 1);

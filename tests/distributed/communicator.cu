@@ -4,10 +4,12 @@
 
 #include <cmath>
 #include <cstdint>
+#include <cstdio>
 #include <cstdlib>
 #include <limits>
 #include <optional>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include <gpuarray/distributed.hpp>
@@ -182,14 +184,63 @@ TEST_CASE("ranks that disagree all throw, and keep their values") {
   CHECK(a.to_host() == std::vector(a.size(), 1));
 }
 
+TEST_CASE("a communicator over half of the ranks works beside the first") {
+  const int device = ga::detail::backend::current_device();
+  MPI_Comm ranks = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, world->rank() % 2, -world->rank(), &ranks);
+  ga::communicator half(ranks);
+  MPI_Comm_free(&ranks);
+  CHECK(ga::detail::backend::current_device() == device);
+  auto a = ga::ones<int>(1);
+  half.all_reduce(a);
+  CHECK(a.item() == (world->size() + 1 - world->rank() % 2) / 2);
+  CHECK(ga::communicator(MPI_COMM_WORLD, device).size() == world->size());
+  CHECK_THROWS_AS(ga::communicator(MPI_COMM_WORLD, 999), ga::value_error);
+}
+
+TEST_CASE("among four imagined GPUs, a rank keeps the one that it was dealt or that it chose") {
+  using ga::detail::mpi_group;
+  const mpi_group all(MPI_COMM_WORLD, mpi_group::members::all);
+  const mpi_group alone(MPI_COMM_SELF, mpi_group::members::all);
+  const int dealt = all.rank() % 4;
+
+  ga::detail::placement rank;
+  CHECK(rank.choose(all, {}, 0, 4) == dealt);
+  CHECK(rank.choose(alone, {}, dealt, 4) == dealt);
+  std::thread([&] { CHECK(rank.choose(alone, {}, 0, 4) == dealt); }).join();
+  CHECK(rank.choose(all, {}, 3, 4) == 3);
+  CHECK(rank.choose(all, {}, 0, 4) == 0);
+
+  const int reversed = (all.size() - 1 - all.rank()) % 4;
+  CHECK(ga::detail::placement().choose(all, {}, reversed, 4) == reversed);
+  CHECK(ga::detail::placement().choose(all, 0, 0, 4) == 0);
+}
+
+template <class Call>
+bool is_refused(const Call& call, const std::string& reason) {
+  try {
+    call();
+  } catch (const ga::value_error& error) {
+    if (error.what() == reason) return true;
+  }
+  std::fprintf(stderr, "expected the error '%s'\n", reason.c_str());
+  return false;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  const auto connect = [] { const ga::communicator another(MPI_COMM_WORLD); };
+  if (!is_refused(connect, "communicator: call MPI_Init first")) return 1;
+  int granted = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &granted);
   ga::detail::settings().poison = true;
   ga::communicator everyone(MPI_COMM_WORLD);
   world = &everyone;
   const int status = doctest::Context(argc, argv).run();
   MPI_Finalize();
-  return status;
+  const bool refuses = is_refused(connect, "communicator: MPI_Finalize has been called") &&
+                       is_refused([&] { everyone.broadcast(ga::ones<int>(1)); },
+                                  "broadcast: MPI_Finalize has been called");
+  return refuses ? status : 1;
 }

@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <type_traits>
 
 #include <gpuarray/array/expr/map.hpp>
 #include <gpuarray/array/regions.hpp>
 #include <gpuarray/distributed/agreement.hpp>
 #include <gpuarray/distributed/mpi_transport.hpp>
+#include <gpuarray/distributed/placement.hpp>
 
 #if defined(GPUARRAY_BACKEND_CUDA) && defined(GPUARRAY_HAS_NCCL)
 #include <gpuarray/distributed/nccl_transport.hpp>
@@ -66,16 +68,21 @@ struct ordered_key {
 /// rank makes every call, in the same order and from one thread at a time.
 class communicator {
  public:
-  /// Makes a GPU current, chosen by the rank on this node, so call it before making arrays.
-  explicit communicator(MPI_Comm ranks) {
-    int initialized = 0;
-    MPI_Initialized(&initialized);
-    if (initialized == 0) throw value_error("communicator: call MPI_Init first");
+  /// Makes a GPU current, so call it before making arrays: `device`, or the one that the user or an
+  /// earlier communicator chose, or else one by the rank on this node.
+  explicit communicator(MPI_Comm ranks, std::optional<int> device = {}) {
+    detail::check_mpi_runs("communicator");
     if (ranks == MPI_COMM_NULL) throw value_error("communicator: the MPI communicator is null");
+    const int count = detail::backend::device_count();
+    if (device && (*device < 0 || *device >= count)) {
+      throw value_error(
+          detail::message("communicator: there is no device ", *device, " among ", count));
+    }
     using detail::mpi_group;
     group_ = std::make_unique<mpi_group>(ranks, mpi_group::members::all);
     const mpi_group node(group_->native(), mpi_group::members::on_this_node);
-    detail::backend::set_device(node.rank() % detail::backend::device_count());
+    detail::backend::set_device(
+        detail::this_rank().choose(node, device, detail::backend::current_device(), count));
     transport_ = detail::fastest_transport(*group_);
   }
 
@@ -163,6 +170,7 @@ class communicator {
 
   void agree(const detail::intention& mine) const {
     detail::forbid_recording(mine.name.text, "involves other ranks");
+    detail::check_mpi_runs(mine.name.text);
     if (checks_) detail::check_agreement(group_->gather(mine.name.text, mine));
   }
 

@@ -18,6 +18,16 @@ inline void check_mpi(int status, const char* attempt) {
   throw device_error(message(attempt, ": MPI: ", text), status);
 }
 
+/// Outside MPI's lifetime, any other call would abort the program.
+inline void check_mpi_runs(const char* name) {
+  int initialized = 0;
+  int finalized = 0;
+  MPI_Initialized(&initialized);
+  MPI_Finalized(&finalized);
+  if (initialized == 0) throw value_error(message(name, ": call MPI_Init first"));
+  if (finalized != 0) throw value_error(message(name, ": MPI_Finalize has been called"));
+}
+
 /// An MPI communicator of our own, whose messages cannot meet the user's and whose errors throw.
 class mpi_group {
  public:

@@ -41,8 +41,13 @@ class nccl_transport final : public transport {
     check(ncclCommInitRank(&comm_, group.size(), start.id, rank_), "communicator");
   }
 
+  /// Destroying waits for queued work, which after a failure never ends.
   ~nccl_transport() override {
-    if (comm_ != nullptr) ncclCommDestroy(comm_);
+    if (comm_ == nullptr) return;
+    ncclResult_t earlier = ncclSuccess;
+    const bool sound =
+        ncclCommGetAsyncError(comm_, &earlier) == ncclSuccess && earlier == ncclSuccess;
+    (sound ? ncclCommDestroy : ncclCommAbort)(comm_);
   }
 
   [[nodiscard]] const char* name() const override { return "nccl"; }
@@ -99,6 +104,10 @@ class nccl_transport final : public transport {
     if (comm_ == nullptr) {
       throw device_error(message(name, ": NCCL has failed earlier"), ncclInvalidUsage);
     }
+    if (const int current = backend::current_device(); current != device_) {
+      throw value_error(message(name, ": the communicator is on device ", device_, ", but device ",
+                                current, " is current"));
+    }
     ncclResult_t earlier = ncclSuccess;
     check(ncclCommGetAsyncError(comm_, &earlier), name);
     check(earlier, name);
@@ -108,6 +117,7 @@ class nccl_transport final : public transport {
   }
 
   int rank_;
+  int device_ = backend::current_device();
   ncclComm_t comm_ = nullptr;
 };
 
