@@ -37,11 +37,12 @@ file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/CTestCustom.cmake" CONTENT
 -P \"${checks}/list_skipped.cmake\"]])\n" CONDITION "$<CONFIG:${CMAKE_BUILD_TYPE}>")
 
 # What needs a process of its own, such as start-up and exit.
-file(GLOB programs CONFIGURE_DEPENDS programs/*.cu)
+file(GLOB programs CONFIGURE_DEPENDS programs/*.cu programs/${gpuarray_backend}/*.cpp)
 foreach(source IN LISTS programs)
   cmake_path(GET source STEM name)
   gpuarray_add_program(program_${name} "${source}")
   target_include_directories(program_${name} PRIVATE .)
+  target_link_libraries(program_${name} PRIVATE ${CMAKE_DL_LIBS})
   add_test(NAME programs/${name} COMMAND program_${name})
   set_tests_properties(programs/${name} PROPERTIES LABELS programs ${exclusive})
 endforeach()

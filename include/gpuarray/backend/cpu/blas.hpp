@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
+#include <cstring>
 #include <memory>
 #include <mutex>
 #include <type_traits>
@@ -16,6 +18,7 @@
 #define bfloat16 openblas_bfloat16  // NOLINT(readability-identifier-naming)
 #include <cblas.h>
 #undef bfloat16
+#include <semaphore.h>
 #endif
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
@@ -33,31 +36,71 @@ inline constexpr bool has_blas = std::is_floating_point_v<T>;
 
 /// While one lives, an OpenBLAS with threads of its own leaves them idle, and ours share the work.
 /// Two pools that spin between tasks would take the cores from each other at every turn.
-class GPUARRAY_SHARED lent_threads {
+class lent_threads {
  public:
 #if defined(_OPENMP) && defined(OPENBLAS_THREAD)
-  static bool are_needed() { return openblas_get_parallel() == OPENBLAS_THREAD; }
+  /// After a fork, an OpenBLAS that uses OpenMP would wait for its threads as we would.
+  static bool suit(const product_plan& plan) {
+    if (openblas_get_parallel() != OPENBLAS_THREAD) return is_forked();
+    return plan.matrix_work() < tuning::cpu_blas_threads_work;
+  }
 
   lent_threads() {
-    const std::lock_guard lock(mutex);
-    if (loans++ > 0) return;
-    usual_threads = openblas_get_num_threads();
+    const std::lock_guard lock(all_.mutex);
+    if (all_.count++ > 0) return;
+    all_.usual_threads = openblas_get_num_threads();
     openblas_set_num_threads(1);
   }
   lent_threads(const lent_threads&) = delete;
   lent_threads& operator=(const lent_threads&) = delete;
 
   ~lent_threads() {
-    const std::lock_guard lock(mutex);
-    if (--loans == 0) openblas_set_num_threads(usual_threads);
+    const std::lock_guard lock(all_.mutex);
+    if (--all_.count == 0) openblas_set_num_threads(all_.usual_threads);
   }
 
  private:
-  static inline std::mutex mutex;
-  static inline int loans = 0;
-  static inline int usual_threads = 1;
+  struct loans {
+    std::mutex mutex;
+    int count = 0;
+    int usual_threads = 1;
+  };
+
+  GPUARRAY_SHARED static loans& shared() {
+    static loans instance;
+    return instance;
+  }
+
+  loans& all_ = shared();
 #else
-  static bool are_needed() { return false; }
+  static bool suit(const product_plan& /*plan*/) { return false; }
+#endif
+};
+
+/// OpenBLAS has buffers only for as many callers at once as it was built for. The others wait here,
+/// whether they are our threads or the user's.
+class blas_turn {
+#if defined(_OPENMP) && defined(OPENBLAS_THREAD)
+ public:
+  blas_turn() {
+    while (sem_wait(&free_turns()) != 0) continue;  // a signal interrupted it
+  }
+  blas_turn(const blas_turn&) = delete;
+  blas_turn& operator=(const blas_turn&) = delete;
+  ~blas_turn() { sem_post(&free_turns()); }
+
+ private:
+  /// A build without threads names no number, and we have none of our own to hold back.
+  static unsigned most_callers() {
+    const char* const stated = std::strstr(openblas_get_config(), "MAX_THREADS=");
+    return stated != nullptr ? max_of(std::atoi(std::strchr(stated, '=') + 1), 1) : INT32_MAX;
+  }
+
+  GPUARRAY_SHARED static sem_t& free_turns() {
+    static sem_t turns;
+    [[maybe_unused]] static const int made = sem_init(&turns, 0, most_callers());
+    return turns;
+  }
 #endif
 };
 
@@ -85,9 +128,7 @@ struct blas_call {
           begin += count;
         }
       };
-      if (plan.matrix_work() >= tuning::cpu_blas_threads_work || !lent_threads::are_needed()) {
-        return run_lines(0, plan.batch() * lines);
-      }
+      if (!lent_threads::suit(plan)) return run_lines(0, plan.batch() * lines);
       [[maybe_unused]] const lent_threads loan;
       const auto work = plan.batch() * static_cast<std::int64_t>(plan.matrix_work());
       parallel_for(plan.batch() * lines, work / 16, run_lines);
@@ -138,6 +179,7 @@ struct blas_call {
     const auto alpha = static_cast<T>(plan.rule.alpha);
     const auto beta = static_cast<T>(plan.rule.beta);
     const int depth = narrow(plan.depth);
+    [[maybe_unused]] const blas_turn turn;
     if (rows > 1) {
       return gemm(CblasRowMajor, form(a.transposed), form(b.transposed), rows, cols, depth, alpha,
                   left, narrow(a.leading), right, narrow(b.leading), beta, result,

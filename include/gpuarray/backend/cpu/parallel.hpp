@@ -9,6 +9,7 @@
 
 #ifdef _OPENMP
 #include <omp.h>
+#include <unistd.h>
 #endif
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
@@ -18,11 +19,22 @@ constexpr int at_most(std::int64_t value, std::int64_t limit) {
   return static_cast<int>(min_of(value, limit));
 }
 
+#ifdef _OPENMP
+/// The child of a fork has none of its parent's threads, and GCC's OpenMP would wait for them.
+GPUARRAY_SHARED inline bool is_forked() {
+  static const pid_t first = getpid();
+  return getpid() != first;
+}
+
+/// Asked at start-up, since the user's own OpenMP code may run, and fork, before any of ours.
+inline const bool starts_forked = is_forked();
+#endif
+
 /// Calls `run(begin, end)` on parts of `count` tasks, in parallel if they cover enough `elements`.
 inline void parallel_for(std::int64_t count, [[maybe_unused]] std::int64_t elements,
                          callback<void(std::int64_t, std::int64_t)> run) {
 #ifdef _OPENMP
-  if (count > 1 && elements >= tuning::cpu_parallel_elements) {
+  if (count > 1 && elements >= tuning::cpu_parallel_elements && !is_forked()) {
     std::exception_ptr failure;  // one that left the parallel region would end the program
 #pragma omp parallel
     try {
