@@ -1,5 +1,7 @@
 #pragma once
 
+#include <gpuarray/support/config.hpp>  // first, so that its diagnostics are short
+
 // Everything that needs no CUB, Thrust or file code: the quick header to compile.
 // Every file compiles the host code that it uses. So functions with many callers are `noinline`,
 // and those that only a rare branch calls are `cold`.
@@ -7,6 +9,7 @@
 #include <gpuarray/array/creation.hpp>
 #include <gpuarray/array/expr/compare.hpp>
 #include <gpuarray/array/expr/softmax.hpp>
+#include <gpuarray/array/misuse.hpp>
 #include <gpuarray/array/print.hpp>
 #include <gpuarray/array/transfers.hpp>
 #include <gpuarray/ops/indexing/take.hpp>

@@ -27,6 +27,23 @@ linker=(nvcc -arch=sm_90)
 link_two nvcc -arch=sm_90
 link_two nvcc -arch=sm_90 -rdc=true
 
+# A type that only a function returns must tell the back ends apart too.
+echo '#include <gpuarray/support/errors.hpp>' | tee maker.cpp >user.cpp
+echo 'gpuarray::error make() { return gpuarray::error(""); }' >>maker.cpp
+echo 'gpuarray::error make(); int main() { make(); }' >>user.cpp
+c++ "${flags[@]}" -c maker.cpp user.cpp
+c++ maker.o user.o -o program
+nvcc "${flags[@]}" -c user.cpp
+if c++ maker.o user.o -o program 2>refusal || ! grep -q 'make\[abi:cuda[0-9]*_v[0-9]*\]' refusal; then
+  echo "headers: the linker does not tell the back ends apart" >&2
+  exit 1
+fi
+echo "headers: mixing back ends fails to link"
+
+c++ "${flags[@]}" -Werror -ffast-math -DGPUARRAY_ALLOW_FAST_MATH -fsyntax-only maker.cpp
+c++ "${flags[@]}" -Werror -ffast-math -fno-fast-math -fsyntax-only maker.cpp
+echo "headers: both ways to end the warning about -ffast-math work"
+
 heavy='/(cub|thrust|cuda/std|gpuarray/io)/|zlib\.h|/fstream|/filesystem'
 heavy_headers_in() {
   echo "#include <$1>" >probe.cu

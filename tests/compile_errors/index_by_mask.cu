@@ -1,4 +1,5 @@
-// error: extract_or_where_for_a_mask
+// error: ga::extract or ga::where for a mask
+// first
 #include <gpuarray/core.hpp>
 
 namespace ga = gpuarray;

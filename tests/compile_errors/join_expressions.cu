@@ -1,4 +1,5 @@
-// error: eval_expressions_and_astype
+// error: write .eval() after an expression
+// first
 #include <gpuarray/ops/rearranging/join.hpp>
 
 namespace ga = gpuarray;

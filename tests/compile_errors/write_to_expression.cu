@@ -1,6 +1,10 @@
-// error: cannot_write_to_an_expression_call_eval_first
+// error: make the variable an array
+// first
 #include <gpuarray/core.hpp>
 
 namespace ga = gpuarray;
 
-void misuse(ga::device_array<float>& a) { a + a = a; }
+void misuse(const ga::device_array<float>& a) {
+  auto h = ga::matmul(a, a);
+  h = ga::relu(h);
+}

@@ -29,11 +29,13 @@ namespace detail {
 /// Compilers print these names when they refuse a deleted function.
 namespace hint {
 struct call_item_for_the_value_or_use_any_or_all;
-struct cannot_write_to_an_expression_call_eval_first;
-struct eval_expressions_and_astype_to_one_type_before_joining;
 struct use_assign_to_write_or_rebind_to_repoint;
 struct use_take_or_put_for_indices_and_extract_or_where_for_a_mask;
 }  // namespace hint
+
+/// False, but only once a template is used.
+template <auto...>
+inline constexpr bool is_valid_call = false;
 
 template <class E>
 using value_t = typename std::remove_cvref_t<E>::value_type;
@@ -134,9 +136,13 @@ class operand_base : public operand_tag {
             class Hint = hint::use_take_or_put_for_indices_and_extract_or_where_for_a_mask>
     requires(operand<Subscripts> || ...)
   void operator()(const Subscripts&...) const = delete;
-  template <operand E,
-            class Hint = hint::use_take_or_put_for_indices_and_extract_or_where_for_a_mask>
-  void operator[](const E&) const = delete;
+  template <operand E>
+  auto operator[](const E& /*indices*/) const {
+    static_assert(is_valid_call<sizeof(E)>,
+                  "gpuarray: an array cannot be an index; write ga::take or ga::put for indices, "
+                  "and ga::extract or ga::where for a mask");
+    return eval();
+  }
 
   // NOLINTBEGIN(readability-identifier-naming): NumPy's name
   [[nodiscard]] auto T() const { return detail::rearranged(self(), reversed_axes); }

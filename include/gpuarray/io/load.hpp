@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 
+#include <gpuarray/array/misuse.hpp>
 #include <gpuarray/io/formats.hpp>
 #include <gpuarray/io/naming_file.hpp>
 #include <gpuarray/io/read_array.hpp>
@@ -33,6 +34,11 @@ template <element T>
   return detail::naming_file("load", path.string(), [&] {
     return detail::read_array<T>(*detail::open_decompressed(path));
   });
+}
+
+template <int Unused = 0, class... Rest>
+auto load(const std::filesystem::path& /*path*/, const Rest&... /*rest*/) {
+  GPUARRAY_ADVISE(Unused, "name the element type, as in ga::load<float>(path)");
 }
 
 /// Reads only the header of a file that `load` accepts, and needs no device.

@@ -1,5 +1,19 @@
 #pragma once
 
+// g++ and clang go on after #error, for thousands of lines. A missing file stops them.
+#if __cplusplus <= 201703L
+#include <gpuarray needs C++20, so compile with -std=c++20>
+#endif
+
+#if (__FINITE_MATH_ONLY__ || defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || \
+     defined(__RECIPROCAL_MATH__)) &&                                                   \
+    !defined(GPUARRAY_ALLOW_FAST_MATH)
+#warning \
+    "gpuarray: -ffast-math, -Ofast, -ffinite-math-only and -funsafe-math-optimizations give \
+wrong results for NaN, infinity and large values. Add -fno-fast-math, or accept that with \
+-DGPUARRAY_ALLOW_FAST_MATH"
+#endif
+
 // 10000 * major + 100 * minor + patch.
 #define GPUARRAY_VERSION 200  // NOLINT(modernize-macro-to-enum): it is for #if
 
@@ -10,22 +24,34 @@
 #ifdef __NVCC__
 #define GPUARRAY_BACKEND_CUDA 1
 #else
+#if defined(__HIPCC__) || defined(__HIP__) || defined(__CUDACC__) || defined(__CUDA__) || \
+    defined(SYCL_LANGUAGE_VERSION)
+#warning \
+    "gpuarray: the GPU back end needs nvcc, so with this compiler arrays live on the CPU. \
+Accept that with -DGPUARRAY_BACKEND_CPU"
+#endif
 #define GPUARRAY_BACKEND_CPU 1
 #endif
 #endif
 
-// Each back end has its own tagged namespace, so that mixing them fails to link.
+// Each back end, version and CUDA version has its own tagged namespace. So libraries that differ in
+// one share no state, and passing an array between them fails to link.
+#define GPUARRAY_PASTE(a, b, c, d) a##b##c##d
+#define GPUARRAY_JOIN(a, b, c, d) GPUARRAY_PASTE(a, b, c, d)
+#define GPUARRAY_QUOTE(name) #name
+#define GPUARRAY_TAG(name) __attribute__((abi_tag(GPUARRAY_QUOTE(name))))
+
 #ifdef GPUARRAY_BACKEND_CUDA
-#define GPUARRAY_NAMESPACE gpuarray::inline on_cuda
-namespace gpuarray {
-inline namespace on_cuda __attribute__((abi_tag("cuda"))) {}
-}  // namespace gpuarray
+#include <cuda_runtime_api.h>
+#define GPUARRAY_ABI GPUARRAY_JOIN(cuda, CUDART_VERSION, _v, GPUARRAY_VERSION)
 #else
-#define GPUARRAY_NAMESPACE gpuarray::inline on_cpu
-namespace gpuarray {
-inline namespace on_cpu __attribute__((abi_tag("cpu"))) {}
-}  // namespace gpuarray
+#define GPUARRAY_ABI GPUARRAY_JOIN(cpu, , _v, GPUARRAY_VERSION)
 #endif
+
+#define GPUARRAY_NAMESPACE gpuarray::inline GPUARRAY_ABI
+namespace gpuarray {
+inline namespace GPUARRAY_ABI GPUARRAY_TAG(GPUARRAY_ABI) {}
+}  // namespace gpuarray
 
 // GPUARRAY_FN marks a functor or lambda for `map` and `reduce`. The path that calls functors is
 // GPUARRAY_DEVICE: from __host__ __device__ code, nvcc turns a host-only call into an empty kernel.
@@ -47,7 +73,8 @@ inline namespace on_cpu __attribute__((abi_tag("cpu"))) {}
 #define GPUARRAY_KERNELS_OPTIONAL
 #endif
 
-// One instance for the process, also among shared libraries that hide their symbols.
+// One instance for the process, also among shared libraries that hide their symbols. Keep it
+// in a static variable of a function: those are what cmake/package/shared_state.list exports.
 #define GPUARRAY_SHARED __attribute__((visibility("default")))
 
 namespace GPUARRAY_NAMESPACE {

@@ -26,6 +26,10 @@ struct term {
   friend const term& term_of(const term& of) { return of; }
 };
 
+// Compilers print this name when they refuse `float s = sum(x)`. A conversion that could say more
+// would make `f(sum(x))` ambiguous where `f` takes either a number or an array.
+namespace call_item_for_a_number_or_eval_for_an_array {
+
 /// What users hold. It cannot be assigned to, and one that is moved from stays whole.
 template <class Element, class Formula, class Wiring>
 class expression : public operand_base<expression<Element, Formula, Wiring>, Element> {
@@ -37,12 +41,23 @@ class expression : public operand_base<expression<Element, Formula, Wiring>, Ele
   friend const dims& shape_of(const expression& of) { return of.term_.at->shape; }
   friend const term_type& term_of(const expression& of) { return of.term_; }
 
-  template <class E, class Hint = hint::cannot_write_to_an_expression_call_eval_first>
-  void operator=(const E&) const = delete;
+  /// Its own type is left to the deleted assignment, so that containers never try to assign one.
+  template <class E>
+    requires(operand_or_scalar<E> && !std::is_same_v<E, expression>)
+  void operator=(const E& /*e*/) const {  // NOLINT(misc-unconventional-assign-operator)
+    static_assert(
+        is_valid_call<sizeof(E)>,
+        "gpuarray: an expression cannot be assigned to; make the variable an array, as in "
+        "ga::device_array h = ... or auto h = (...).eval()");
+  }
 
  private:
   const term_type term_;
 };
+
+}  // namespace call_item_for_a_number_or_eval_for_an_array
+
+using call_item_for_a_number_or_eval_for_an_array::expression;
 
 template <class E>
 inline constexpr bool is_view = false;

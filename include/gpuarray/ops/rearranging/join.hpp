@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <vector>
 
+#include <gpuarray/array/misuse.hpp>
 #include <gpuarray/ops/algorithm.hpp>
 
 namespace GPUARRAY_NAMESPACE {
@@ -70,12 +71,6 @@ device_array<T> stacked(std::vector<region> parts, std::int64_t axis) {
   return joined<T>("stack", parts, axis);
 }
 
-/// Takes what `handle` cannot, so that the compiler has a hint to print.
-struct any_operand {
-  template <operand E>
-  any_operand(const E& /*e*/) {}
-};
-
 }  // namespace detail
 
 /// Joins arrays and views of one element type along an axis that they have.
@@ -103,10 +98,29 @@ template <operand E>
   return detail::stacked<detail::value_t<E>>(detail::regions_of("stack", parts), axis);
 }
 
-template <class Hint = detail::hint::eval_expressions_and_astype_to_one_type_before_joining>
-void concatenate(std::initializer_list<detail::any_operand>, std::int64_t = 0) = delete;
+template <int Unused = 0>
+auto concatenate(std::initializer_list<detail::any_operand> /*parts*/, std::int64_t /*axis*/ = 0) {
+  GPUARRAY_ADVISE(Unused,
+                  "concatenate joins arrays and views of one type; write .eval() after an "
+                  "expression, and .astype<T>().eval() after another type");
+}
 
-template <class Hint = detail::hint::eval_expressions_and_astype_to_one_type_before_joining>
-void stack(std::initializer_list<detail::any_operand>, std::int64_t = 0) = delete;
+template <int Unused = 0, class... Rest>
+auto concatenate(detail::any_operand /*first*/, detail::any_operand /*second*/,
+                 const Rest&... /*rest*/) {
+  GPUARRAY_ADVISE(Unused, "put the arrays in braces, as in ga::concatenate({x, y}, axis)");
+}
+
+template <int Unused = 0>
+auto stack(std::initializer_list<detail::any_operand> /*parts*/, std::int64_t /*axis*/ = 0) {
+  GPUARRAY_ADVISE(Unused,
+                  "stack joins arrays and views of one type; write .eval() after an expression, "
+                  "and .astype<T>().eval() after another type");
+}
+
+template <int Unused = 0, class... Rest>
+auto stack(detail::any_operand /*first*/, detail::any_operand /*second*/, const Rest&... /*rest*/) {
+  GPUARRAY_ADVISE(Unused, "put the arrays in braces, as in ga::stack({x, y}, axis)");
+}
 
 }  // namespace GPUARRAY_NAMESPACE
