@@ -1,6 +1,7 @@
-# Settles GPUARRAY_BACKEND for our own programs: cuda when nvcc builds a program that finds a GPU.
+# Settles GPUARRAY_BACKEND: cuda when nvcc builds a program that finds a GPU, and otherwise cpu.
+# GPUARRAY_LANGUAGE is then the language for .cu files. Projects may include it before gpuarray.
 
-# Sets `architecture`, or `obstacle` to the reason why there is none.
+# Sets `gpuarray_architecture`, or `gpuarray_obstacle` to the reason why there is none.
 function(gpuarray_probe_gpu)
   set(nvcc "${CMAKE_CUDA_COMPILER}")
   if(NOT nvcc)
@@ -9,7 +10,7 @@ function(gpuarray_probe_gpu)
       HINTS ${CUDAToolkit_ROOT} PATHS ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin)
   endif()
   if(NOT nvcc)
-    set(obstacle "nvcc was not found" PARENT_SCOPE)
+    set(gpuarray_obstacle "nvcc was not found" PARENT_SCOPE)
     return()
   endif()
   set(CMAKE_CUDA_COMPILER "${nvcc}" CACHE FILEPATH "CUDA compiler")
@@ -20,14 +21,14 @@ function(gpuarray_probe_gpu)
             "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/gpu_probe.cpp"
     RESULT_VARIABLE failed OUTPUT_VARIABLE output ERROR_VARIABLE output)
   if(failed)
-    set(obstacle "${nvcc} cannot build a program:\n${output}" PARENT_SCOPE)
+    set(gpuarray_obstacle "${nvcc} cannot build a program:\n${output}" PARENT_SCOPE)
     return()
   endif()
   execute_process(COMMAND "${probe}" TIMEOUT 60 RESULT_VARIABLE failed OUTPUT_VARIABLE output)
   if(failed)
-    set(obstacle "${output}" PARENT_SCOPE)
+    set(gpuarray_obstacle "${output}" PARENT_SCOPE)
   else()
-    set(architecture "${output}" PARENT_SCOPE)
+    set(gpuarray_architecture "${output}" PARENT_SCOPE)
   endif()
 endfunction()
 
@@ -38,22 +39,25 @@ endif()
 
 if(NOT GPUARRAY_BACKEND STREQUAL "cpu")
   gpuarray_probe_gpu()
-  if(GPUARRAY_BACKEND STREQUAL "auto" AND architecture)
+  if(GPUARRAY_BACKEND STREQUAL "auto" AND gpuarray_architecture)
     set(GPUARRAY_BACKEND cuda)
   elseif(GPUARRAY_BACKEND STREQUAL "auto")
-    message(STATUS "gpuarray: building for the CPU, because ${obstacle}")
+    message(STATUS "gpuarray: building for the CPU, because ${gpuarray_obstacle}")
     set(GPUARRAY_BACKEND cpu)
   endif()
 endif()
 
 if(GPUARRAY_BACKEND STREQUAL "cuda")
   if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    if(NOT architecture)
-      message(FATAL_ERROR "gpuarray: ${obstacle}. To build for another machine, name its "
-                          "architecture, as in -DCMAKE_CUDA_ARCHITECTURES=90.")
+    if(NOT gpuarray_architecture)
+      message(FATAL_ERROR "gpuarray: ${gpuarray_obstacle}. To build for another machine, "
+                          "name its architecture, as in -DCMAKE_CUDA_ARCHITECTURES=90.")
     endif()
-    set(CMAKE_CUDA_ARCHITECTURES ${architecture} CACHE STRING "CUDA architectures")
+    set(CMAKE_CUDA_ARCHITECTURES ${gpuarray_architecture} CACHE STRING "CUDA architectures")
   endif()
   enable_language(CUDA)
   message(STATUS "gpuarray: building for GPU architecture ${CMAKE_CUDA_ARCHITECTURES}")
+  set(GPUARRAY_LANGUAGE CUDA)
+else()
+  set(GPUARRAY_LANGUAGE CXX)
 endif()

@@ -16,6 +16,12 @@ function(_gpuarray_define_headers include_dir)
   # The folder that uses it may have no language but CUDA.
   target_compile_features(gpuarray::headers INTERFACE "$<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_20>")
 
+  # Shared libraries export the state anyway, and for them the option would change how symbols bind.
+  set(is_program "$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>")
+  set(state "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/shared_state.list")
+  target_link_options(gpuarray::headers INTERFACE
+    "$<${is_program}:$<HOST_LINK:LINKER:--dynamic-list=${state}>>")
+
   set(Threads_FIND_QUIETLY ON)
   find_package(Threads REQUIRED)
   target_link_libraries(gpuarray::headers INTERFACE Threads::Threads)

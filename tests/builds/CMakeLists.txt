@@ -29,3 +29,25 @@ foreach(visibility IN LISTS visibilities)
   add_link_order(two_libraries_${visibility} first_${visibility} second_${visibility})
   add_link_order(two_libraries_${visibility}_reversed second_${visibility} first_${visibility})
 endforeach()
+
+# Plugins. One of them finds a config.hpp with another version before the real one.
+set(config "${PROJECT_SOURCE_DIR}/include/gpuarray/support/config.hpp")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${config}")
+file(READ "${config}" text)
+string(REGEX REPLACE "define GPUARRAY_VERSION [0-9]+" "define GPUARRAY_VERSION 1" text "${text}")
+file(CONFIGURE OUTPUT other/gpuarray/support/config.hpp CONTENT "@text@" @ONLY)
+add_library(other_version MODULE other_version.cpp)
+target_include_directories(other_version BEFORE PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/other")
+target_link_libraries(other_version PRIVATE gpuarray::gpuarray)
+
+add_executable(plugins plugins.cpp)
+target_link_libraries(plugins PRIVATE gpuarray::gpuarray ${CMAKE_DL_LIBS})
+add_dependencies(plugins first_hidden other_version)
+add_test(NAME builds/plugins
+  COMMAND plugins $<TARGET_FILE:first_hidden> $<TARGET_FILE:other_version>)
+set_tests_properties(builds/plugins PROPERTIES LABELS builds ${exclusive})
+
+if(gpuarray_backend STREQUAL "cpu")
+  add_library(own_overloads OBJECT own_overloads.cpp)
+  target_link_libraries(own_overloads PRIVATE gpuarray::gpuarray)
+endif()

@@ -14,6 +14,7 @@ const library& LIBRARY_NAME() {
       [](std::int64_t count) { return ga::ones<int>(count); },
       [](ga::device_array<int>& array) { array = {}; },
       [](const ga::device_array<int>& array) { return ga::sum(array).item(); },
+      [](ga::device_array<int>& array) { array += 1; },
   };
   return calls;
 }

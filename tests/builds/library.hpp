@@ -11,6 +11,7 @@ struct library {
   gpuarray::device_array<int> (*ones)(std::int64_t count);
   void (*destroy)(gpuarray::device_array<int>& array);
   std::int64_t (*sum)(const gpuarray::device_array<int>& array);
+  void (*increment)(gpuarray::device_array<int>& array);
 };
 
 [[gnu::visibility("default")]] const library& first();

@@ -51,6 +51,19 @@ check_cpu_project package "$prefix"
 check_cpu_project subdirectory -DSUBDIRECTORY="$root" -DGPUARRAY_WITH_CBLAS=OFF
 check_cpu_project fetched -DGIT_URL="file://$root" -DGIT_TAG="$(git -C "$root" rev-parse HEAD)"
 
+# The README's project, as pasted.
+readme_block() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/p" "$root/README.md" | grep -v '^```'; }
+mkdir readme
+ln -s "$root" readme/gpuarray
+readme_block cmake >readme/CMakeLists.txt
+readme_block cpp >readme/app.cu
+{ cmake -S readme -B readme/build && cmake --build readme/build && readme/build/app; } >output 2>&1 ||
+  fail "the README's project fails: $(<output)"
+expect output "4094 4095 4096]"
+if grep -i warning output; then fail "the README's project warns"; fi
+rm readme/gpuarray
+echo "consumer: the README's project works"
+
 # The packages, against which the project builds an example in place of its own program.
 cpack --config gpuarray/CPackConfig.cmake >/dev/null
 tar -xf gpuarray-*.tar.gz --one-top-level=from_tar --strip-components=1
