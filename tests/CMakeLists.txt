@@ -37,7 +37,7 @@ file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/CTestCustom.cmake" CONTENT
 -P \"${checks}/list_skipped.cmake\"]])\n" CONDITION "$<CONFIG:${CMAKE_BUILD_TYPE}>")
 
 # What needs a process of its own, such as start-up and exit.
-file(GLOB programs CONFIGURE_DEPENDS programs/*.cu programs/${gpuarray_backend}/*.cpp)
+file(GLOB programs CONFIGURE_DEPENDS programs/*.cu programs/${gpuarray_backend}/*)
 foreach(source IN LISTS programs)
   cmake_path(GET source STEM name)
   gpuarray_add_program(program_${name} "${source}")
@@ -46,6 +46,10 @@ foreach(source IN LISTS programs)
   add_test(NAME programs/${name} COMMAND program_${name})
   set_tests_properties(programs/${name} PROPERTIES LABELS programs ${exclusive})
 endforeach()
+
+if(gpuarray_backend STREQUAL "cuda")
+  target_compile_options(program_fast_math PRIVATE --use_fast_math)
+endif()
 
 file(GLOB outputs CONFIGURE_DEPENDS examples/*.txt)
 foreach(expected IN LISTS outputs)

@@ -30,7 +30,7 @@ struct scope : Values {
   const Bound& bound;
 
   template <int I>
-  [[nodiscard]] GPUARRAY_DEVICE auto get() const {
+  GPUARRAY_DEVICE auto get() const {
     constexpr int source = Binding::source(I);
     if constexpr (source >= 0) {
       return detail::get<source>(bound);

@@ -192,8 +192,7 @@ TEST_CASE("a bad draw throws and leaves the generator as it was") {
                                 {"257", "uint8"}));
   CHECK(throws<ga::value_error>([&] { return rng.integers<std::uint8_t>(3, -1, 2); }, {"-1"}));
   CHECK(throws<ga::shape_error>([&] { return rng.permutation(-1); }, {"permutation", "-1"}));
-  CHECK(throws<ga::value_error>([&] { return ga::graph([&] { return rng.normal<float>(3); }); },
-                                {"normal", "graph", "random"}));
+  const ga::graph never_launched([&] { return rng.normal<float>(3); });
   CHECK(holds(rng.uniform<float>(9), {9}, generator(8).uniform<float>(9).to_host()));
 }
 

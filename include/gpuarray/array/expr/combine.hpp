@@ -42,12 +42,15 @@ expression<Element, Formula, Wiring> as_expression(term<Formula, Wiring> made) {
   return expression<Element, Formula, Wiring>(std::move(made));
 }
 
+template <class Wiring, class Before>
+using unnamed_after = typename unnamed_from<Wiring, Before::steps::size, Before::merged>::type;
+
 /// `result`, which a function of the library has made from `e` through names of its own. Those are
 /// known to be one node each, and nothing else can use them.
 template <class Element, class Formula, class Wiring, class E>
 auto sealed(const expression<Element, Formula, Wiring>& result, const E& e) {
   using before = decltype(detail::argument_for<const E&>(e).template wiring_of<cutting::nothing>());
-  using wiring = typename unnamed_from<Wiring, before::steps::size, before::merged>::type;
+  using wiring = unnamed_after<Wiring, before>;
   return expression<Element, Formula, wiring>({term_of(result).at, term_of(result).formula});
 }
 

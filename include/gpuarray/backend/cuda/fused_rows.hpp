@@ -104,10 +104,11 @@ void run_fused_rows(const queue& on, const Formula& formula, const fused_rows_pl
 
 template <class... Outputs, class... Kinds>
 void run_fused_rows(const queue& on, const program<Kinds...>& parts, const fused_rows_plan& plan) {
-  const int most_members = tuning::fused_max_threads / (plan.along_row ? 1 : warp_size);
-  program_launch(parts, code_of<Outputs...>(parts),
-                 {plan.rows, plan.row, plan.output_cols, plan.along_row, most_members, true, 1})
-      .run(on);
+  program_loops loops{plan.rows, plan.row, plan.output_cols, plan.along_row};
+  loops.most_members = tuning::fused_max_threads / (plan.along_row ? 1 : warp_size);
+  loops.holds_row = true;
+  loops.shares = 1;
+  program_launch(parts, code_of<Outputs...>(parts), loops).run(on);
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail::backend

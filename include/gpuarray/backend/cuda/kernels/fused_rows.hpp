@@ -116,7 +116,7 @@ template <class Body, int Packs, int V, bool = is_per_row<Body>>
 struct row_values {
   unpacked<typename Body::result, V> packs[Packs];
 
-  [[nodiscard]] GPUARRAY_DEVICE auto at(int p) const { return packs[p]; }
+  GPUARRAY_DEVICE auto at(int p) const { return packs[p]; }
 };
 
 template <class Body, int Packs, int V>
@@ -124,7 +124,7 @@ struct row_values<Body, Packs, V, true> {
   typename Body::result value;
 
   [[nodiscard]] GPUARRAY_DEVICE row_values at(int /*p*/) const { return *this; }
-  [[nodiscard]] GPUARRAY_DEVICE auto get(int /*j*/) const { return value; }
+  GPUARRAY_DEVICE auto get(int /*j*/) const { return value; }
 };
 
 /// Runs the bindings of a `let` in order, over one thread's part of a row.

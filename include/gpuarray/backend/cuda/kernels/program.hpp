@@ -201,7 +201,7 @@ class interpreter {
   }
 
   template <class Body, class Header>
-  [[nodiscard]] GPUARRAY_DEVICE auto sources(const Header& header, const pack_place& at) const {
+  GPUARRAY_DEVICE auto sources(const Header& header, const pack_place& at) const {
     return make_each<typename Body::inputs>([&](auto type, int number) {
       using loaded = pack<typename decltype(type)::type, V>;
       return *reinterpret_cast<const loaded*>(cell(header.sources[number], at));
