@@ -36,6 +36,7 @@ class Operation:
     def types(self, arguments: Sequence[Element]) -> tuple[Element, list[Element]]:
         """The result's type, and what the arguments become. Raises TypeError if there is none."""
         conditions, numbers = [BOOL] * self.conditions, arguments[self.conditions :]
+        # Promotion comes first, as in the library. NumPy's hypot of int16 and uint16 skips it.
         common = promoted(numbers) if numbers else BOOL
         result = result_of(self.numpy, conditions + [common] * len(numbers))
         if result == BOOL and not any(each.is_floating for each in numbers):
