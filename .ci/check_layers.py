@@ -12,7 +12,7 @@ LAYERS += ["core.hpp", "io", "interop", "distributed"]
 UMBRELLAS = {"dlpack.hpp", "distributed.hpp"}
 KNOW_CUDA = (
     *("backend/", "interop/", "distributed/"),
-    *("support/config.hpp", "types/half.hpp", "formula/extrema.hpp"),
+    *("support/config.hpp", "types/half.hpp", "formula/extrema.hpp", "formula/rounding.hpp"),
 )
 OTHER_BACK_END = {"backend/cpu/": "backend/cuda/", "backend/cuda/": "backend/cpu/"}
 

@@ -119,17 +119,6 @@ GPUARRAY_DEVICE division<T> divide_down(T a, T b) {
   }
 }
 
-#if defined(__NVCC__) && defined(__CUDA_ARCH__)
-/// What `powf` calls, except under --use_fast_math, where a negative base gives NaN.
-extern "C" __device__ float __nv_powf(float base, float exponent);
-GPUARRAY_DEVICE float real_power(float base, float exponent) { return __nv_powf(base, exponent); }
-#endif
-
-template <class T>
-GPUARRAY_DEVICE T real_power(T base, T exponent) {
-  return std::pow(base, exponent);
-}
-
 template <class T>
 GPUARRAY_DEVICE T power(T base, T exponent) {
   if constexpr (std::is_integral_v<T>) {

@@ -5,8 +5,8 @@
 
 #include <gpuarray/support/config.hpp>
 
-// Compilers fuse a product into the sum that uses it, unrounded, while its other uses see it
-// rounded. Then `p - max(p)` may be far from 0. With these the library decides what is fused.
+// Arithmetic whose rounding no compiler flag may change. Compilers fuse a product into the sum that
+// uses it, unrounded, while its other uses see it rounded. Then `p - max(p)` may be far from 0.
 namespace GPUARRAY_NAMESPACE::detail::arithmetic {
 
 #ifdef __CUDA_ARCH__
@@ -35,6 +35,17 @@ template <class T>
 template <class T>
 GPUARRAY_DEVICE T multiply_add(T x, T y, T addend) {
   return has_fma ? std::fma(x, y, addend) : x * y + addend;
+}
+
+#if defined(__NVCC__) && defined(__CUDA_ARCH__)
+/// What `powf` calls, except under --use_fast_math, where a negative base gives NaN.
+extern "C" __device__ float __nv_powf(float base, float exponent);
+GPUARRAY_DEVICE float real_power(float base, float exponent) { return __nv_powf(base, exponent); }
+#endif
+
+template <class T>
+GPUARRAY_DEVICE T real_power(T base, T exponent) {
+  return std::pow(base, exponent);
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail::arithmetic
