@@ -58,6 +58,15 @@ TEST_CASE_TEMPLATE("a product less itself is zero", T, float, double) {
   CHECK(holds_only(-stored + longer, 1000, 0));
 }
 
+TEST_CASE("a difference of zero divides as any zero does") {
+  constexpr float infinite = std::numeric_limits<float>::infinity();
+  const floats divisors{2,     -2, infinite, -infinite, std::numeric_limits<float>::denorm_min(),
+                        -3e38F};
+  const auto quotients = (divisors(0) - 2) / divisors;
+  CHECK(holds(1 / quotients, {6}, {infinite, -infinite, infinite, -infinite, infinite, -infinite}));
+  CHECK(ga::isnan((divisors(0) - 2) / (divisors(1) + 2)).item());
+}
+
 TEST_CASE("linspace and arange round as NumPy does") {
   CHECK(holds(ga::linspace<int>(-8, 8, 7), {7}, {-8, -6, -3, 0, 2, 5, 8}));
   CHECK(holds(ga::linspace<double>(0, 2 * least_double, 6), {6},

@@ -163,7 +163,9 @@ inline constexpr bool is_per_row =
 
 enum class root : std::uint8_t { none, plain, reciprocal };
 
-// These let a back end recognise `/`, `sqrt` and `rsqrt` among the functions of a formula.
+// These let a back end recognise `-`, `/`, `sqrt` and `rsqrt` among the functions of a formula.
+template <class Formula>
+inline constexpr bool is_difference = false;
 template <class Function>
 inline constexpr bool is_float_division = false;
 template <class Function>

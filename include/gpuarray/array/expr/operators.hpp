@@ -40,6 +40,9 @@ namespace detail {
 template <class T>
 inline constexpr bool is_float_division<typed<op::divide, T, T, T>> =
     std::is_same_v<compute_t<T>, float>;
+template <class T, class Indices, class X, class Y>
+inline constexpr bool is_difference<indexed_call<typed<op::subtract, T, T, T>, Indices, X, Y>> =
+    true;
 template <class T>
 inline constexpr bool is_float_sum<typed<op::add, T, T, T>> = is_floating<T>;
 template <class T, class Indices, class X, class Y>

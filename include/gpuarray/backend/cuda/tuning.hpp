@@ -42,6 +42,8 @@ inline constexpr int let_inputs = 16;
 inline constexpr int stepwise_threads = 256;
 /// Of a thread's pack, which shares the work of finding each operand.
 inline constexpr int stepwise_pack_bytes = 32;
+/// With more, packs are half as long, since all outputs wait in registers: d3q19 would spill.
+inline constexpr int stepwise_few_outputs = 8;
 
 /// With 64 threads the formulas measure the same.
 inline constexpr int program_threads = 128;

@@ -130,17 +130,20 @@ class multiplication {
   /// before the product, or the activation after it.
   [[nodiscard]] bool try_blas(product_plan plan) const {
     plan.make_row_major();
-    auto call = backend::find_blas_call<T, Output>(plan);
+    const auto find_call = [&] {
+      plan.rule.activate = rule_.activate;
+      auto found = backend::find_blas_call<T, Output>(plan);
+      if (found || rule_.activate == activation::none) return found;
+      plan.rule.activate = activation::none;
+      return backend::find_blas_call<T, Output>(plan);
+    };
+    auto call = find_call();
     bool copies_addend = false;
     if (!call && rule_.beta != 0) {
       std::vector<strided_operand>& operands = plan.loops.operands;
       copies_addend = operands[product_plan::addend].origin != operands[product_plan::c].origin;
       operands[product_plan::addend] = operands[product_plan::c];
-      call = backend::find_blas_call<T, Output>(plan);
-    }
-    if (!call && rule_.activate != activation::none) {
-      plan.rule.activate = activation::none;
-      call = backend::find_blas_call<T, Output>(plan);
+      call = find_call();
     }
     if (!call) return false;
 

@@ -17,6 +17,12 @@ inline constexpr bool is_uniform_division<indexed_call<Function, Indices, Divide
     is_float_division<Function> && is_uniform<Divisor>;
 
 template <class Formula>
+inline constexpr bool divides_difference = false;
+template <class Function, class Indices, class Dividend, class Divisor>
+inline constexpr bool divides_difference<indexed_call<Function, Indices, Dividend, Divisor>> =
+    is_float_division<Function> && is_difference<Dividend>;
+
+template <class Formula>
 inline constexpr bool has_uniform_division = false;
 template <class Function, class Indices, class... Arguments>
 inline constexpr bool has_uniform_division<indexed_call<Function, Indices, Arguments...>> =
@@ -40,6 +46,13 @@ GPUARRAY_DEVICE float divide_quickly(float x, float y, bool& exact) {
   return copysignf(quotient, estimate);
 }
 
+/// Dividing 0 takes several times as long as dividing anything else, and a difference is often 0,
+/// as when an iteration has converged. The stand-in is so small that its quotient cannot overflow.
+GPUARRAY_DEVICE float divide_often_zero(float x, float y) {
+  const float quotient = (x == 0 ? 0x1p-30F : x) / y;
+  return x == 0 ? x * quotient : quotient;
+}
+
 /// Element j of every pack, as the values of a formula.
 template <class Packs, bool DividesQuickly = false>
 struct pack_element {
@@ -53,11 +66,16 @@ struct pack_element {
   }
 
   template <int First, class Call, class Values>
-    requires(DividesQuickly && is_uniform_division<Call>)
+    requires((DividesQuickly && is_uniform_division<Call>) || divides_difference<Call>)
   GPUARRAY_DEVICE float precomputed(const Call& call, const Values& values) const {
     constexpr int second = First + Call::template inputs_before<1>;
-    return divide_quickly(detail::get<0>(call.arguments).template at<First>(values),
-                          detail::get<1>(call.arguments).template at<second>(values), *exact);
+    const auto x = convert<float>(detail::get<0>(call.arguments).template at<First>(values));
+    const auto y = convert<float>(detail::get<1>(call.arguments).template at<second>(values));
+    if constexpr (DividesQuickly && is_uniform_division<Call>) {
+      return divide_quickly(x, y, *exact);
+    } else {
+      return divide_often_zero(x, y);
+    }
   }
 };
 

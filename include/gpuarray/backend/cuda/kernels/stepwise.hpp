@@ -13,7 +13,7 @@ inline constexpr int stepwise_rank = 4;
 /// Narrow elements take a whole register each.
 template <class Let, class... Outputs>
 inline constexpr int stepwise_width =
-    tuning::stepwise_pack_bytes /
+    tuning::stepwise_pack_bytes / (sizeof...(Outputs) > tuning::stepwise_few_outputs ? 2 : 1) /
     widest_size(concat_t<typename Let::inputs, type_list<float, Outputs...>>{});
 
 struct stepwise_operand {
