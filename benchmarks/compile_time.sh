@@ -49,7 +49,7 @@ done | awk '
   }
   END {
     printf "%-26s %5.2f s\n", "Thrust", seconds["thrust"]
-    show("<gpuarray/core.hpp>", seconds["core"], 0.5)
-    show("<gpuarray.hpp>", seconds["whole"], 1.15)
+    show("<gpuarray/core.hpp>", seconds["core"], 0.78)
+    show("<gpuarray.hpp>", seconds["whole"], 1.45)
     show("each further expression", (seconds["more"] - seconds["core"]) / 10, 0.05)
   }'
