@@ -31,8 +31,8 @@ TEST_CASE("the softmax of huge scaled scores is exact, whether or not its rows f
   for (const int64_t length : {3, 1000, 20000}) {
     CAPTURE(length);
     const auto x = tabulate<float>({4, length}, [&](int64_t i) {
-      return -3e10 - (2e10 * static_cast<double>(i % length)) -
-             (1e9 * static_cast<double>(i / length));
+      const int64_t row = i / length;
+      return -3e10 - (2e10 * static_cast<double>(i % length)) - (1e9 * static_cast<double>(row));
     });
     const auto is_first = [&](const floats& y) {
       return follows(y, x.shape(), [&](int64_t i) { return i % length == 0 ? 1 : 0; });

@@ -126,7 +126,7 @@ class recording {
   /// The least memory that is enough and that only this recording still holds, or null. A graph
   /// runs its operations in order, so the earlier use is over before the next begins.
   [[gnu::cold]] std::shared_ptr<storage> reuse_temporary(std::int64_t bytes) {
-    const auto memory_at = [&](std::size_t* place) -> const std::shared_ptr<storage>& {
+    const auto memory_at = [&](const std::size_t* place) -> const std::shared_ptr<storage>& {
       return contents.memory[*place].elements().memory;
     };
     std::size_t* best = nullptr;

@@ -62,7 +62,7 @@ inline void launch_erased(const queue& on, const void* kernel, dim3 blocks, bloc
 template <class... Parameters>
 void launch(const queue& on, void (*kernel)(Parameters...), dim3 blocks, block_size block,
             const std::type_identity_t<Parameters>&... parameters) {
-  const void* arguments[] = {&parameters...};
+  const void* arguments[] = {static_cast<const void*>(&parameters)...};
   launch_erased(on, reinterpret_cast<const void*>(kernel), blocks, block, arguments);
 }
 
