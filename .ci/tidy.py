@@ -2,7 +2,7 @@
 
 Sources under a cuda/ folder are read for the CUDA back end, and the others for the CPU.
 clang-tidy spends 20 seconds on the standard headers of any source, so sources are read in
-batches, each in a namespace of its own.
+batches. Each gets a namespace of its own, unless it needs the global scope.
 """
 
 import os
@@ -31,8 +31,8 @@ def is_cuda(source: Path) -> bool:
 
 
 def stands_alone(source: Path) -> bool:
-    configures_headers = re.search(r"^#(?!include)", preamble(source), re.M)
-    return bool(configures_headers or NEEDS_GLOBAL_SCOPE.search(source.read_text()))
+    """Whether it configures its headers."""
+    return bool(re.search(r"^#(?!include)", preamble(source), re.M))
 
 
 def batches(sources: list[Path]) -> list[list[Path]]:
@@ -47,7 +47,9 @@ def joined(batch: list[Path]) -> str:
     includes = {line for source in batch for line in preamble(source).splitlines()}
     lines = sorted(line for line in includes if line.startswith("#include"))
     for number, source in enumerate(batch):
-        lines += [f"namespace source_{number} {{", f'#include "{source}"  // NOLINT', "}"]
+        body = f'#include "{source}"  // NOLINT'
+        is_global = NEEDS_GLOBAL_SCOPE.search(source.read_text())
+        lines += [body] if is_global else [f"namespace source_{number} {{", body, "}"]
     return "\n".join(lines) + "\n"
 
 

@@ -1,6 +1,6 @@
 # Joins .cu files into a few units, so that headers are parsed, and common templates compiled, once
 # for each unit. CMake's own unity build would have the files' private names clash; here each file
-# gets a namespace, after the headers of them all.
+# gets a namespace, after the headers of them all, unless it needs the global scope.
 
 # Replaces the .cu files in `list_name` by units named after `program`, of `per_unit` files each.
 function(gpuarray_join_sources list_name program per_unit)
@@ -10,9 +10,8 @@ function(gpuarray_join_sources list_name program per_unit)
     cmake_path(ABSOLUTE_PATH source)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${source}")
     file(READ "${source}" code)
-    if(NOT source MATCHES "\\.cu$" OR "\n${code}" MATCHES "\n#(if|define).*\n#include"
-       OR code MATCHES "\n(namespace [a-z_:]+ {|template <>|TYPE_TO_STRING|int main)")
-      list(APPEND result "${source}")  # It configures its headers, or needs the global scope.
+    if(NOT source MATCHES "\\.cu$" OR "\n${code}" MATCHES "\n#(if|define).*\n#include")
+      list(APPEND result "${source}")  # It configures its headers.
     elseif(code MATCHES "#include <gpuarray.hpp>")
       list(PREPEND joinable "${source}")  # Side by side, so that fewer units parse CUB.
     else()
@@ -32,9 +31,14 @@ function(gpuarray_join_sources list_name program per_unit)
       list(POP_FRONT joinable source)
       file(STRINGS "${source}" includes REGEX "^#include (<.*>|\".*\\.hpp\")")
       list(APPEND headers ${includes})
-      cmake_path(RELATIVE_PATH source OUTPUT_VARIABLE name)
-      string(MAKE_C_IDENTIFIER "${name}" name)
-      string(APPEND bodies "namespace ${name} {\n#include \"${source}\"\n}\n")
+      file(READ "${source}" code)
+      if(code MATCHES "\n(namespace [a-z_:]+ {|template <>|TYPE_TO_STRING|int main)")
+        string(APPEND bodies "#include \"${source}\"\n")
+      else()
+        cmake_path(RELATIVE_PATH source OUTPUT_VARIABLE name)
+        string(MAKE_C_IDENTIFIER "${name}" name)
+        string(APPEND bodies "namespace ${name} {\n#include \"${source}\"\n}\n")
+      endif()
       cmake_path(GET source PARENT_PATH folder)
       list(APPEND folders "${folder}")
     endforeach()

@@ -10,7 +10,7 @@
 namespace baseline {
 namespace {
 
-constexpr int threads = 256;
+constexpr int block_size = 256;
 constexpr std::size_t scratch_bytes = 8 << 20;
 
 float* scratch() {
@@ -27,7 +27,7 @@ __device__ float plus(float a, float b) { return a + b; }
 /// Every thread gets the result.
 template <class Combine>
 __device__ float across_block(float value, Combine combine) {
-  using reducer = cub::BlockReduce<float, threads>;
+  using reducer = cub::BlockReduce<float, block_size>;
   __shared__ typename reducer::TempStorage storage;
   __shared__ float result;
   const float total = reducer(storage).Reduce(value, combine);
@@ -39,7 +39,7 @@ __device__ float across_block(float value, Combine combine) {
 __global__ void sum_rows_kernel(float* out, const float4* a, unsigned vectors) {
   float total = 0;
 #pragma unroll 4
-  for (unsigned i = threadIdx.x; i < vectors; i += threads) {
+  for (unsigned i = threadIdx.x; i < vectors; i += block_size) {
     const float4 v = a[blockIdx.x * vectors + i];
     total += (v.x + v.y) + (v.z + v.w);
   }
@@ -49,7 +49,7 @@ __global__ void sum_rows_kernel(float* out, const float4* a, unsigned vectors) {
 
 /// Block row y sums `rows` rows into row y of `out`.
 __global__ void sum_columns_kernel(float4* out, const float4* a, unsigned rows, unsigned vectors) {
-  const unsigned col = blockIdx.x * threads + threadIdx.x;
+  const unsigned col = blockIdx.x * block_size + threadIdx.x;
   float4 total{};
 #pragma unroll 8
   for (unsigned row = 0; row < rows; ++row) {
@@ -60,7 +60,7 @@ __global__ void sum_columns_kernel(float4* out, const float4* a, unsigned rows, 
 }
 
 __global__ void argmax_10_kernel(std::int64_t* out, const float* a) {
-  const std::size_t row = blockIdx.x * threads + threadIdx.x;
+  const std::size_t row = blockIdx.x * block_size + threadIdx.x;
   float best = a[10 * row];
   int best_col = 0;
   for (int col = 1; col < 10; ++col) {
@@ -73,9 +73,9 @@ __global__ void argmax_10_kernel(std::int64_t* out, const float* a) {
 
 /// A block holds a row in registers.
 __global__ void softmax_4096_kernel(float4* out, const float4* a) {
-  const unsigned first = blockIdx.x * 4 * threads + threadIdx.x;
+  const unsigned first = blockIdx.x * 4 * block_size + threadIdx.x;
   float4 v[4];
-  for (int k = 0; k < 4; ++k) v[k] = a[first + k * threads];
+  for (int k = 0; k < 4; ++k) v[k] = a[first + k * block_size];
   float top = -INFINITY;
   for (const float4& x : v) top = fmaxf(fmaxf(top, fmaxf(x.x, x.y)), fmaxf(x.z, x.w));
   top = across_block(top, [](float x, float y) { return fmaxf(x, y); });
@@ -86,7 +86,7 @@ __global__ void softmax_4096_kernel(float4* out, const float4* a) {
   }
   const float scale = 1 / across_block(total, [](float x, float y) { return plus(x, y); });
   for (int k = 0; k < 4; ++k) {
-    out[first + k * threads] = {v[k].x * scale, v[k].y * scale, v[k].z * scale, v[k].w * scale};
+    out[first + k * block_size] = {v[k].x * scale, v[k].y * scale, v[k].z * scale, v[k].w * scale};
   }
 }
 
@@ -98,26 +98,26 @@ void sum(float* out, const float* a, count n) {
 }
 
 void sum_rows(float* out, const float* a, count rows, count cols) {
-  sum_rows_kernel<<<rows, threads>>>(out, reinterpret_cast<const float4*>(a), cols / 4);
+  sum_rows_kernel<<<rows, block_size>>>(out, reinterpret_cast<const float4*>(a), cols / 4);
 }
 
 void sum_columns(float* out, const float* a, count rows, count cols) {
   constexpr int shares = 64;
   const auto vectors = static_cast<unsigned>(cols / 4);
   auto* partial = reinterpret_cast<float4*>(scratch());
-  sum_columns_kernel<<<dim3(vectors / threads, shares), threads>>>(
+  sum_columns_kernel<<<dim3(vectors / block_size, shares), block_size>>>(
       partial, reinterpret_cast<const float4*>(a), rows / shares, vectors);
-  sum_columns_kernel<<<vectors / threads, threads>>>(reinterpret_cast<float4*>(out), partial,
-                                                     shares, vectors);
+  sum_columns_kernel<<<vectors / block_size, block_size>>>(reinterpret_cast<float4*>(out), partial,
+                                                           shares, vectors);
 }
 
 void argmax_10(std::int64_t* out, const float* a, count rows) {
-  argmax_10_kernel<<<rows / threads, threads>>>(out, a);
+  argmax_10_kernel<<<rows / block_size, block_size>>>(out, a);
 }
 
 void softmax_4096(float* out, const float* a, count rows) {
-  softmax_4096_kernel<<<rows, threads>>>(reinterpret_cast<float4*>(out),
-                                         reinterpret_cast<const float4*>(a));
+  softmax_4096_kernel<<<rows, block_size>>>(reinterpret_cast<float4*>(out),
+                                            reinterpret_cast<const float4*>(a));
 }
 
 float small_sum_to_host(const float* a, count n) {

@@ -144,7 +144,7 @@ workload adam(workshop make) {
   });
 }
 
-const bool registered = register_variants({
+const bool elementwise_registered = register_variants({
     IN_EVERY_TYPE(add),
     IN_EVERY_TYPE(doublify),
     IN_EVERY_TYPE(chain),

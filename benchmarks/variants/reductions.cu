@@ -155,7 +155,7 @@ workload small_sum_to_host(workshop make) {
   return {a.view.nbytes(), [=] { benchmark::DoNotOptimize(ga::sum(a.view).item()); }};
 }
 
-const bool registered = register_variants({
+const bool reductions_registered = register_variants({
     IN_EVERY_TYPE(sum),
     IN_EVERY_TYPE(squared_error),
     IN_EVERY_TYPE(sum_rows),

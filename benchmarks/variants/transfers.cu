@@ -33,7 +33,7 @@ workload download(workshop make) {
   return {a.view.nbytes(), run};
 }
 
-const bool registered = register_variants({{"upload", upload}, {"download", download}});
+const bool transfers_registered = register_variants({{"upload", upload}, {"download", download}});
 
 }  // namespace
 }  // namespace bench
