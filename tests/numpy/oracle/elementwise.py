@@ -115,8 +115,10 @@ def from_math(function: Callable[[float], float]) -> Function:
 
 
 def gelu(given: Array) -> Array:
+    """At minus infinity it has its limit, 0, where the formula gives NaN."""
     x = floating(given)
-    return np.asarray(x / 2 * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))))
+    formula = x / 2 * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3)))
+    return np.where(x == -np.inf, 0, formula)
 
 
 def library(name: str, numpy: Function, jumps: Callable[..., Array] | None = None) -> Operation:
