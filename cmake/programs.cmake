@@ -10,8 +10,8 @@ if(GPUARRAY_SANITIZE)
   if(NOT GPUARRAY_BACKEND STREQUAL "cpu")
     message(FATAL_ERROR "gpuarray: GPUARRAY_SANITIZE is for the CPU; on a GPU use compute-sanitizer")
   endif()
-  # They come first, so that the builder's own flags can switch a check off.
-  string(PREPEND CMAKE_CXX_FLAGS "-fsanitize=${GPUARRAY_SANITIZE} -fno-sanitize-recover=all -g1 ")
+  add_compile_options(-fsanitize=${GPUARRAY_SANITIZE} -fno-sanitize-recover=all -g1)
+  add_link_options(-fsanitize=${GPUARRAY_SANITIZE})
 endif()
 if(GPUARRAY_SANITIZE MATCHES "thread")  # It cannot see how these two synchronise their threads.
   set(GPUARRAY_WITH_OPENMP OFF)
