@@ -27,7 +27,7 @@ BATCHES = 7
 # A pair of the C++ harness's batches, so that a product heats the GPU for as long here as there.
 GPU_BATCH_SECONDS = 0.016
 CPU_BATCH_SECONDS = 0.064
-TOO_SLOW_TO_REPEAT_SECONDS = 3
+TOO_SLOW_TO_REPEAT_SECONDS = 0.25
 CORNER = 4
 
 
@@ -44,24 +44,20 @@ def last(array: Array, shape: list[int] | tuple[int, ...]) -> Array:
     return array[tuple(slice(-length, None) for length in shape)]
 
 
-def check(peer: Peer, job: Job, inputs: list[Array], work: Callable[[], Any]) -> float:
-    """Compares the last corner of the result with NumPy's. Gives the seconds that `work` took."""
+def check(peer: Peer, job: Job, inputs: list[Array], work: Callable[[], Any]) -> None:
+    """Compares the last corner of the result with NumPy's."""
     corners = [
         peer.to_host(last(array, [n if isinstance(n, Whole) else CORNER for n in shape]))
         for array, shape in zip(inputs, job.shapes, strict=True)
     ]
     expected = job.reference(*corners)
-    start = time.perf_counter()
     result = work()
-    peer.wait(result)
-    seconds = time.perf_counter() - start
     pairs = zip(result, expected, strict=True) if type(expected) is tuple else [(result, expected)]
     for found, wanted in pairs:
         if not isinstance(found, float):
             found = peer.to_host(last(found, np.shape(wanted)))
         if not np.abs(found - wanted).max() <= job.tolerance * np.abs(wanted).max():
             raise ValueError(f"it gave {found}, not {wanted}")
-    return seconds
 
 
 def check_small(peer: Peer, job: Job, work: Work, shapes: list[Any]) -> None:
@@ -82,8 +78,10 @@ def seconds_per_call(peer: Peer, work: Callable[[], Any], calls: int) -> float:
 def median_seconds(peer: Peer, work: Callable[[], Any], batch_seconds: float) -> float:
     """As the C++ harness does: the median of batches of back-to-back calls, each with one wait."""
     calls = 1
-    while seconds_per_call(peer, work, calls) * calls < batch_seconds:
+    while (seconds := seconds_per_call(peer, work, calls)) * calls < batch_seconds:
         calls *= 2
+    if seconds > TOO_SLOW_TO_REPEAT_SECONDS:
+        return min(seconds, seconds_per_call(peer, work, 1))
     return statistics.median(seconds_per_call(peer, work, calls) for _ in range(BATCHES))
 
 
@@ -102,8 +100,8 @@ def measure(peer: Peer, name: str, job: Job, batch_seconds: float) -> float:
     elif job.checked_on:
         check_small(peer, job, peer.works[name], job.checked_on)
         peer.wait(work())
-    elif (first := check(peer, job, inputs, work)) > TOO_SLOW_TO_REPEAT_SECONDS and "_axis" in name:
-        return first
+    else:
+        check(peer, job, inputs, work)
     return median_seconds(peer, work, batch_seconds)
 
 

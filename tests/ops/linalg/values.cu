@@ -26,7 +26,7 @@ using doubles = ga::device_array<double>;
 using numbers = std::vector<ga::complex128>;
 
 constexpr double endless = std::numeric_limits<double>::infinity();
-constexpr tolerance close{1e-12, 1e-12};
+constexpr tolerance tight{1e-12, 1e-12};
 
 constexpr numpy::record records[] = {
 #include "numpy/linalg.inc"
@@ -162,13 +162,13 @@ TEST_CASE("the solvers take expressions, and promote as NumPy does") {
 
 TEST_CASE("eigh reads one triangle, and does not conjugate it") {
   const auto [w, v] = linalg::eigh(ga::to_device(numbers{2, 1i, -1i, 2}, {2, 2}));
-  CHECK(holds(w, 2, {1, 3}, close));
+  CHECK(holds(w, 2, {1, 3}, tight));
   const host_stack vectors(v);
-  CHECK(agrees(vectors(0, 1, 0) / vectors(0, 0, 0), 1i, close));
-  CHECK(agrees(vectors(0, 1, 1) / vectors(0, 0, 1), -1i, close));
+  CHECK(agrees(vectors(0, 1, 0) / vectors(0, 0, 0), 1i, tight));
+  CHECK(agrees(vectors(0, 1, 1) / vectors(0, 0, 1), -1i, tight));
   const doubles lopsided{{2, 99}, {1, 2}};
-  CHECK(holds(linalg::eigh(lopsided).eigenvalues, 2, {1, 3}, close));
-  CHECK(holds(linalg::eigh(lopsided, linalg::upper).eigenvalues, 2, {-97, 101}, close));
+  CHECK(holds(linalg::eigh(lopsided).eigenvalues, 2, {1, 3}, tight));
+  CHECK(holds(linalg::eigh(lopsided, linalg::upper).eigenvalues, 2, {-97, 101}, tight));
 }
 
 TEST_CASE("qr is reduced and svd is complete, unless told otherwise") {
@@ -180,10 +180,10 @@ TEST_CASE("qr is reduced and svd is complete, unless told otherwise") {
 
 TEST_CASE("det overflows only if its result does") {
   const doubles graded{{1e200, 0, 0}, {0, 1e200, 0}, {0, 0, -1e-300}};
-  CHECK(holds(linalg::det(graded), {}, {-1e100}, close));
+  CHECK(holds(linalg::det(graded), {}, {-1e100}, tight));
   const auto huge = graded(slice(2), slice(2));
   CHECK(holds(linalg::det(huge), {}, {endless}));
-  CHECK(holds(linalg::slogdet(huge).logabsdet, {}, {400 * std::log(10.0)}, close));
+  CHECK(holds(linalg::slogdet(huge).logabsdet, {}, {400 * std::log(10.0)}, tight));
   CHECK(holds(linalg::det(doubles(ga::dims{2, 0, 0})), 2, {1, 1}));
   CHECK(holds(linalg::det(doubles(ga::dims{0, 2, 2})), 0, {}));
 }
@@ -191,18 +191,18 @@ TEST_CASE("det overflows only if its result does") {
 TEST_CASE("lstsq, pinv and matrix_rank pass over negligible singular values") {
   const doubles dependent{{1, 1}, {2, 2}, {3, 3}};
   const auto [x, residuals, rank, values] = linalg::lstsq(dependent, doubles{2, 4, 6});
-  CHECK(holds(x, 2, {1, 1}, close));
+  CHECK(holds(x, 2, {1, 1}, tight));
   CHECK(holds(residuals, 0, {}));
   CHECK(rank == 1);
-  CHECK(holds(values, 2, {std::sqrt(28.0), 0}, close));
+  CHECK(holds(values, 2, {std::sqrt(28.0), 0}, tight));
 
   const doubles graded{{{4, 0}, {0, 0.25}}, {{0, 0}, {0, 0}}, {{0, 2}, {0, 0}}};
   CHECK(holds(linalg::matrix_rank(graded), 3, {2, 0, 1}));
   CHECK(holds(linalg::matrix_rank(graded, {.tol = 3}), 3, {1, 0, 0}));
   CHECK(holds(linalg::matrix_rank(graded, {.rtol = 0.1}), 3, {1, 0, 1}));
   CHECK(holds(linalg::matrix_rank(doubles{0, 3}), {}, {1}));
-  CHECK(holds(linalg::pinv(graded), {3, 2, 2}, {0.25, 0, 0, 4, 0, 0, 0, 0, 0, 0, 0.5, 0}, close));
-  CHECK(holds(linalg::pinv(graded(0), {.rtol = 0.1}), {2, 2}, {0.25, 0, 0, 0}, close));
+  CHECK(holds(linalg::pinv(graded), {3, 2, 2}, {0.25, 0, 0, 4, 0, 0, 0, 0, 0, 0, 0.5, 0}, tight));
+  CHECK(holds(linalg::pinv(graded(0), {.rtol = 0.1}), {2, 2}, {0.25, 0, 0, 0}, tight));
   CHECK(linalg::lstsq(graded(0), doubles{1, 1}, {.rcond = 0.1}).rank == 1);
   for (const int64_t n : {7, 40}) {
     const host_stack left(noise_stack(1, n, 3, 1).on_device<double>({n, 3}));
@@ -212,9 +212,9 @@ TEST_CASE("lstsq, pinv and matrix_rank pass over negligible singular values") {
 
 TEST_CASE("lstsq takes several right sides, and wide and empty matrices") {
   const auto fit = linalg::lstsq(doubles{{1}, {1}}, doubles{{1, 0}, {3, 4}});
-  CHECK(holds(fit.solution, {1, 2}, {2, 2}, close));
-  CHECK(holds(fit.residuals, 2, {2, 8}, close));
-  CHECK(holds(linalg::lstsq(doubles{{3, 4}}, doubles{25}).solution, 2, {3, 4}, close));
+  CHECK(holds(fit.solution, {1, 2}, {2, 2}, tight));
+  CHECK(holds(fit.residuals, 2, {2, 8}, tight));
+  CHECK(holds(linalg::lstsq(doubles{{3, 4}}, doubles{25}).solution, 2, {3, 4}, tight));
   CHECK(holds(linalg::lstsq(doubles(ga::dims{0, 2}), doubles()).solution, 2, {0, 0}));
   CHECK(holds(linalg::lstsq(doubles(ga::dims{2, 0}), doubles{3, 4}).residuals, 1, {25}));
   CHECK(holds(linalg::pinv(doubles(ga::dims{2, 0, 3})), {2, 3, 0}, {}));
@@ -253,13 +253,13 @@ TEST_CASE("vector_norm neither overflows nor underflows") {
 
 TEST_CASE("norms take axes, stacks and keepdims") {
   const doubles a{{{3, 4}, {0, 0}}, {{0, -6}, {8, 0}}};
-  CHECK(holds(linalg::vector_norm(a), {}, {std::sqrt(125.0)}, close));
+  CHECK(holds(linalg::vector_norm(a), {}, {std::sqrt(125.0)}, tight));
   CHECK(holds(linalg::vector_norm(a, 1, {0, 2}, ga::keepdims), {1, 2, 1}, {13, 8}));
   CHECK(holds(linalg::vector_norm(a, 0, ga::keepdims), {1, 1, 1}, {4}));
   CHECK(holds(linalg::vector_norm(doubles(), 3), {}, {0}));
-  CHECK(holds(linalg::vector_norm(constant<double>(90000, 2), 4), {}, {std::sqrt(1200.0)}, close));
+  CHECK(holds(linalg::vector_norm(constant<double>(90000, 2), 4), {}, {std::sqrt(1200.0)}, tight));
   CHECK(holds(linalg::matrix_norm(a), 2, {5, 10}));
-  CHECK(holds(linalg::matrix_norm(a, linalg::nuclear, ga::keepdims), {2, 1, 1}, {5, 14}, close));
+  CHECK(holds(linalg::matrix_norm(a, linalg::nuclear, ga::keepdims), {2, 1, 1}, {5, 14}, tight));
   CHECK(holds(linalg::matrix_norm(a, -1), 2, {3, 6}));
 }
 
