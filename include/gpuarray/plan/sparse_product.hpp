@@ -15,6 +15,7 @@ struct sparse_product {
   std::int64_t rows;
   std::int64_t cols;
   std::int64_t entries;
+  std::int64_t longest_row;  ///< or any bound on it
   const Index* starts;
   const Index* columns;
   const T* values;

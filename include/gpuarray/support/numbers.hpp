@@ -22,4 +22,11 @@ constexpr T max_of(T a, T b) {
   return a < b ? b : a;
 }
 
+/// The exponent of the first power of two that reaches `value`, but at most that of `limit`.
+constexpr int shift_to_cover(std::int64_t value, std::int64_t limit = INT64_MAX) {
+  int shift = 0;
+  while (std::int64_t{1} << shift < value && std::int64_t{1} << shift < limit) ++shift;
+  return shift;
+}
+
 }  // namespace GPUARRAY_NAMESPACE::detail

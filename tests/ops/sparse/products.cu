@@ -58,8 +58,9 @@ TEST_CASE("sparse products take any shape and layout") {
     int64_t rows, cols, entries;
     bool hub;
   };
-  const sample samples[] = {{0, 3, 0, false}, {3, 0, 0, false},      {4, 5, 0, false},
-                            {1, 1, 1, false}, {131, 67, 500, false}, {5, 3001, 6000, true}};
+  const sample samples[] = {{0, 3, 0, false},     {3, 0, 0, false},      {4, 5, 0, false},
+                            {1, 1, 1, false},     {131, 67, 500, false}, {9, 200, 900, false},
+                            {5, 3001, 6000, true}};
   for (const int64_t limit : {int64_t{1} << 31, int64_t{64}}) {
     const piece_limit_scope wide_indices(limit);
     for (const sample& each : samples) {
@@ -118,6 +119,23 @@ TEST_CASE("sparse products repeat bit for bit, on any stream and in any thread")
     }
   }
   for (const auto& result : results) CHECK(result == twice());
+}
+
+TEST_CASE("a graph records a product with one long row") {
+  const auto check = []<class T>(T /*type*/) {
+    ga::trim_memory();
+    const drawn_matrix<T> a(5, 3001, 6000, 0, true);
+    const auto x = small_integers<T>(3001);
+    auto y = ga::empty<T>(5);
+    ga::graph([&] { y = ga::matmul(a.matrix, x); }).launch();
+    return follows(y, 5, [&](int64_t i) {
+      int64_t sum = 0;
+      for (int64_t p = 0; p < a.cols; ++p) sum += a(i, p) * small_integer(p);
+      return sum;
+    });
+  };
+  CHECK(check(float{}));
+  CHECK(check(double{}));
 }
 
 TEST_CASE("a graph records sparse products, even as their first call") {

@@ -2,8 +2,8 @@
 
 #include <gpuarray/support/config.hpp>
 
-// The constants of sorts, scans, histograms and convolutions on the GPU. Times are microseconds on
-// an H200; constants without any are reasoned, not swept.
+// The constants of sorts, scans, histograms, sparse products and convolutions on the GPU. Times are
+// microseconds on an H200; constants without any are reasoned, not swept.
 namespace GPUARRAY_NAMESPACE::detail::tuning {
 
 /// A block sorts whole lines of up to 4608 elements: 45 KB of shared memory for the widest keys.
@@ -52,8 +52,8 @@ inline constexpr int scan_wanted_threads = 1 << 19;
 /// The least work that earns a thread.
 inline constexpr int scan_thread_elements = 32;
 
-/// With 8, 16 and 32 loads histogram takes 298, 286 and 303, and with 2048, 4096 and 8192 blocks
-/// 298, 286 and 312. 512 threads measure the same.
+/// With half or twice the loads or the blocks, histogram takes 4 to 9% longer. 512 threads measure
+/// the same.
 inline constexpr int histogram_threads = 256;
 inline constexpr int histogram_loads = 16;
 inline constexpr int histogram_blocks = 4096;
@@ -84,6 +84,15 @@ inline constexpr int recurrence_least_steps = 8;
 inline constexpr int recurrence_least_lines = 8;
 /// Blocks take fewer lines, and so more steps at a time, until there are this many.
 inline constexpr int recurrence_wanted_blocks = 512;
+
+inline constexpr int sparse_threads = 256;
+inline constexpr int sparse_most_team = 32;
+/// The entries that a thread loads at once. With 2, 4 and 8, and teams to match, banded rows of 27
+/// take 121, 82 and 89. cuSPARSE takes 92, or 120 if it must repeat its bits.
+inline constexpr int sparse_loads = 4;
+/// A thread may take this many entries of a long row, or more if the whole matrix takes longer.
+inline constexpr std::int64_t sparse_long_share = 64;
+inline constexpr std::int64_t sparse_shares_at_once = 1 << 17;
 
 inline constexpr int convolution_threads = 128;
 /// A thread spends some 400 instructions on finding its tile, so it takes all the results that its

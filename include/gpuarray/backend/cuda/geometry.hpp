@@ -11,13 +11,6 @@
 // Turns loop nests into what kernels take: packings, operands and indexers.
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
-/// The exponent of the first power of two that reaches `value`, but at most that of `limit`.
-constexpr int shift_to_cover(std::int64_t value, std::int64_t limit = INT64_MAX) {
-  int shift = 0;
-  while (std::int64_t{1} << shift < value && std::int64_t{1} << shift < limit) ++shift;
-  return shift;
-}
-
 inline divider make_divider(std::int64_t divisor) {
   if (divisor <= 1) return {1, 1, 0};
   const int shift = shift_to_cover(divisor);

@@ -123,6 +123,7 @@ class multiplication {
       return product{matrix_.rows(),
                      matrix_.cols(),
                      matrix_.entries(),
+                     matrix_.longest_row(),
                      first_element<const Index>(matrix_.starts()),
                      first_element<const Index>(matrix_.columns()),
                      first_element<const T>(values_),

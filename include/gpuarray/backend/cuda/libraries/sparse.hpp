@@ -14,9 +14,6 @@
 // Products of a sparse matrix and a vector, through cuSPARSE.
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
-/// How much of a row of a dense operand one task takes: the widest load.
-inline constexpr int sparse_bundle_bytes = 16;
-
 inline void check(cusparseStatus_t status, const char* attempt) {
   if (status == CUSPARSE_STATUS_SUCCESS) return;
   cudaGetLastError();
@@ -26,19 +23,12 @@ inline void check(cusparseStatus_t status, const char* attempt) {
 }
 
 /// A handle, which serves any matrix.
-class sparse_plan {
+class sparse_library {
  public:
-  using key_type = int;
-  static constexpr int most_cached = 4;
-  static constexpr bool is_recordable = true;
-  static constexpr bool holds_memory = true;
-
-  explicit sparse_plan(key_type /*unused*/) {
-    check(cusparseCreate(&handle_), "starting cuSPARSE");
-  }
-  sparse_plan(const sparse_plan&) = delete;
-  sparse_plan& operator=(const sparse_plan&) = delete;
-  ~sparse_plan() { cusparseDestroy(handle_); }
+  sparse_library() { check(cusparseCreate(&handle_), "starting cuSPARSE"); }
+  sparse_library(const sparse_library&) = delete;
+  sparse_library& operator=(const sparse_library&) = delete;
+  ~sparse_library() { cusparseDestroy(handle_); }
 
   template <class T, class Index>
   [[nodiscard]] std::int64_t workspace_bytes(const sparse_product<T, Index>& product) const {
