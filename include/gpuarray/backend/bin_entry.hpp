@@ -4,7 +4,7 @@
 #include <gpuarray/types/element.hpp>
 
 // The formula of a histogram gives an entry for each element: a tuple of a bin and a weight, or of
-// a bin alone, which counts as 1. A negative bin adds nothing.
+// a bin alone, which counts as 1. A negative bin adds nothing, and alone it must be -1.
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
 template <class Entry>

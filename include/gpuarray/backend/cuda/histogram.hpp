@@ -18,6 +18,7 @@ void run_histogram(const queue& on, const Formula& formula, loop_nest nest, T* t
   using traits = entry_traits<typename Formula::result>;
   constexpr int width = histogram_width<Formula>;
   constexpr int bin_bytes = sizeof(typename traits::weight);
+  constexpr int spare_bytes = sizeof(std::uint64_t);
   constexpr int threads = tuning::histogram_threads;
   // Neighbouring threads take neighbouring elements, as for a fetch, where those may go to
   // neighbouring bins, or a pack would not fit one load.
@@ -27,7 +28,8 @@ void run_histogram(const queue& on, const Formula& formula, loop_nest nest, T* t
       ceil_div(std::int64_t{arguments.nest.packs} * arguments.short_row.divisor, threads);
 
   const bool is_shared =
-      bins <= min_of<std::int64_t>(nest.size(), tuning::shared_bytes_unasked / bin_bytes);
+      bins <=
+      min_of<std::int64_t>(nest.size(), (tuning::shared_bytes_unasked - spare_bytes) / bin_bytes);
   const int shared_bins = is_shared ? static_cast<int>(bins) : 0;
   int copy_shift = traits::counts ? 0 : shift_to_cover(warp_size);
   while (copy_shift > 0 && shared_bins * bin_bytes << copy_shift > tuning::histogram_copy_bytes) {
@@ -42,7 +44,7 @@ void run_histogram(const queue& on, const Formula& formula, loop_nest nest, T* t
   const auto blocks =
       min_of<std::int64_t>(max_of(to_fill, blocks_with(64)), tuning::histogram_blocks);
   launch(on, histogram_kernel<Formula, T>, static_cast<unsigned>(blocks),
-         {threads, shared_bins * bin_bytes << copy_shift}, arguments, formula,
+         {threads, spare_bytes + (shared_bins * bin_bytes << copy_shift)}, arguments, formula,
          histogram_pass<T>{totals, static_cast<unsigned>(shared_bins), copy_shift,
                            static_cast<std::uint32_t>(tiles)});
 }

@@ -108,7 +108,7 @@ __global__ void __launch_bounds__(tuning::histogram_threads, tuning::histogram_b
   using bin_type = typename traits::bin;
   using weight = typename traits::weight;
   extern __shared__ std::uint64_t histogram_memory[];
-  auto* const sums = reinterpret_cast<weight*>(histogram_memory);
+  auto* const sums = reinterpret_cast<weight*>(histogram_memory + 1);
   const int shift = traits::counts ? 0 : pass.copy_shift;
   const unsigned copies = 1U << shift;
   for (unsigned k = threadIdx.x; k < pass.shared_bins * copies; k += tuning::histogram_threads) {
@@ -127,15 +127,19 @@ __global__ void __launch_bounds__(tuning::histogram_threads, tuning::histogram_b
       atomic_add(pass.totals + bin, convert<T>(amount));
     }
   };
-  favourite_bin<bin_type, weight> favourite;
-  for_each_entry(arguments, formula, pass.tiles, [&](const auto& entry) {
-    const bin_type bin = detail::get<0>(entry);
-    if (bin < 0) return;
-    // The hardware counts a warp's equal bins in one step.
-    if (traits::counts && is_shared) return atomic_add(sums + bin, weight{1});
-    favourite.take(bin, traits::weight_of(entry), add);
-  });
-  favourite.finish(add);
+  if (traits::counts && is_shared) {
+    // The hardware counts a warp's equal bins in one step. Bin -1 has a spare word, which saves a
+    // branch for each element.
+    for_each_entry(arguments, formula, pass.tiles,
+                   [&](const auto& entry) { atomic_add(sums + detail::get<0>(entry), weight{1}); });
+  } else {
+    favourite_bin<bin_type, weight> favourite;
+    for_each_entry(arguments, formula, pass.tiles, [&](const auto& entry) {
+      const bin_type bin = detail::get<0>(entry);
+      if (bin >= 0) favourite.take(bin, traits::weight_of(entry), add);
+    });
+    favourite.finish(add);
+  }
 
   __syncthreads();
   for (unsigned bin = threadIdx.x; bin < pass.shared_bins; bin += tuning::histogram_threads) {
