@@ -121,10 +121,11 @@ struct fetch : fetch_plan<Route> {
   [[nodiscard]] GPUARRAY_DEVICE unpacked<result, V> load_evenly(std::int64_t source,
                                                                 const even_places& at) const {
     unpacked<result, V> loaded;
-    // Only the long packs of a CPU gain by a test for dense ones.
-    if (V > 32 && at.exist && at.step == 1) {
+    // A CPU's long packs are mostly dense, and a GPU's short ones a warp apart.
+    constexpr int usual_step = V > 32 ? 1 : 32;
+    if (at.exist && at.step == usual_step) {
       const std::int64_t first = moved(source, at.first);
-      for_each_of<V>([&](int j) { loaded.values[j] = at_address(moved(first, j)); });
+      for_each_of<V>([&](int j) { loaded.values[j] = at_address(moved(first, j * usual_step)); });
     } else if (at.exist) {
       for_each_of<V>(
           [&](int j) { loaded.values[j] = at_address(moved(source, at.first + j * at.step)); });

@@ -41,7 +41,7 @@ void launch_copies(const queue& on, const loop_nest* nests, std::size_t count) {
       auto& copy = arguments.copies[arguments.count];
       copy = describe_elementwise<2>(*nests, pack_width<copy_formula<Bits>, Bits>);
       arguments.first_blocks[arguments.count] = blocks;
-      blocks += blocks_for(copy, elementwise_packs<copy_formula<Bits>>);
+      blocks += blocks_for<copy_formula<Bits>>(copy);
     }
     launch(on, copies_kernel<Bits, Most>, blocks, tuning::elementwise_threads, arguments);
   }

@@ -66,21 +66,20 @@ elementwise_arguments<N> describe_elementwise(const loop_nest& nest, int width) 
   return arguments;
 }
 
-template <int N>
-unsigned blocks_for(const elementwise_arguments<N>& arguments, int thread_packs) {
+template <class Formula, int N>
+unsigned blocks_for(const elementwise_arguments<N>& arguments) {
+  constexpr int block_packs = elementwise_packs<Formula> * elementwise_threads<Formula>;
   const std::int64_t packs = std::int64_t{arguments.nest.packs} * arguments.short_row.divisor;
   const std::int64_t across = arguments.blocks_across.divisor;
-  return static_cast<unsigned>(
-      across * ceil_div(packs, across * thread_packs * tuning::elementwise_threads));
+  return static_cast<unsigned>(across * ceil_div(packs, across * block_packs));
 }
 
 template <class... Outputs, class Formula>
 void run_elementwise(const queue& on, const Formula& formula, const loop_nest& nest) {
   const auto arguments = describe_elementwise<operand_count<Formula, Outputs...>>(
       nest, pack_width<Formula, Outputs...>);
-  launch(on, elementwise_kernel<Formula, Outputs...>,
-         blocks_for(arguments, elementwise_packs<Formula>), tuning::elementwise_threads, arguments,
-         formula);
+  launch(on, elementwise_kernel<Formula, Outputs...>, blocks_for<Formula>(arguments),
+         elementwise_threads<Formula>, arguments, formula);
 }
 
 template <int N>

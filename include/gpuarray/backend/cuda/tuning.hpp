@@ -18,6 +18,8 @@ inline constexpr int elementwise_threads = 256;
 inline constexpr int elementwise_packs = 2;
 /// A thread has one such pack in a formula that fetches.
 inline constexpr int fetch_pack_bytes = 32;
+/// With 64 and 256, embedding takes 13% and 5% longer.
+inline constexpr int fetch_threads = 128;
 /// Packs cut from rows this short are part padding. Running them down the columns instead takes a
 /// softmax over axis 0 of ten columns from 1815 to 1650, and costs center_xyz 1%.
 inline constexpr int row_short_cols = 32;
@@ -41,7 +43,8 @@ inline constexpr int patch_min_plane = 1024;
 /// A `let` with more inputs loads them stepwise. That would take newton_8, which has 12, from 417
 /// to 510.
 inline constexpr int let_inputs = 16;
-inline constexpr int stepwise_threads = 256;
+/// With 256, hdiff takes 3% longer, and stencil_27 and d3q19 the same.
+inline constexpr int stepwise_threads = 64;
 /// Of a thread's pack, which shares the work of finding each operand.
 inline constexpr int stepwise_pack_bytes = 32;
 /// With more, packs are half as long, since all outputs wait in registers: d3q19 would spill.
@@ -97,8 +100,11 @@ inline constexpr int fused_min_threads = 128;
 /// and over rows of 64 takes 710 with four and 788 with eight.
 inline constexpr int fused_least_thread_elements = 8;
 inline constexpr int fused_neighbours = 4;
-/// Not tuned: the most that a pack of an input wider than the row's own type may take.
+/// The most that a pack of an input wider than the row's own type may take. With 32, masked_softmax
+/// takes 3% longer.
 inline constexpr int fused_widest_pack_bytes = 64;
+/// It allows 80 registers. With 91, masked_softmax takes 5% longer, and with 64 it spills.
+inline constexpr int fused_mixed_bound = 768;
 
 /// Waiting for each prefetch takes the plain CUDA calls of managed_round_trip from 745 to 476. The
 /// limit is not tuned: moving that much takes about as long as the hand-over that it saves.

@@ -14,6 +14,10 @@ inline constexpr int elementwise_packs =
     Formula::inputs::size > tuning::few_inputs || has_fetch<Formula> ? 1
                                                                      : tuning::elementwise_packs;
 
+template <class Formula>
+inline constexpr int elementwise_threads =
+    has_fetch<Formula> ? tuning::fetch_threads : tuning::elementwise_threads;
+
 template <int N>
 struct elementwise_arguments {
   operand_access operands[N];
@@ -39,11 +43,14 @@ GPUARRAY_DEVICE void run_block(const Arguments& arguments, const Formula& formul
                                std::uint32_t band) {
   constexpr int width = pack_width<Formula, Outputs...>;
   constexpr int packs = elementwise_packs<Formula>;
+  // A fetch must wait for its index anyway, which is often the same for a whole pack.
+  constexpr source from = has_fetch<Formula> ? source::maybe_repeated : source::unknown;
   const auto load = [&](const auto& at) {
-    return load_packs<typename Formula::inputs, width, sizeof...(Outputs)>(arguments.operands, at);
+    return load_packs<typename Formula::inputs, width, sizeof...(Outputs), from>(arguments.operands,
+                                                                                 at);
   };
 
-  constexpr int warps = tuning::elementwise_threads / warp_size;
+  constexpr int warps = elementwise_threads<Formula> / warp_size;
   const std::uint32_t across =
       arguments.blocks_across.divide(band) * warp_size + threadIdx.x % warp_size;
   decltype(arguments.locate(0)) at[packs];
@@ -64,7 +71,7 @@ GPUARRAY_DEVICE void run_block(const Arguments& arguments, const Formula& formul
 }
 
 template <class Formula, class... Outputs>
-__global__ void __launch_bounds__(tuning::elementwise_threads) elementwise_kernel(
+__global__ void __launch_bounds__(elementwise_threads<Formula>) elementwise_kernel(
     GPUARRAY_GRID_CONSTANT elementwise_arguments<operand_count<Formula, Outputs...>> arguments,
     GPUARRAY_GRID_CONSTANT Formula formula) {
   run_block<Outputs...>(arguments, formula, blockIdx.x);

@@ -69,6 +69,14 @@ inline constexpr int row_pack_width =
         : min_of(tuning::pack_bytes / widest_size(type_list<held_t<Let, Outputs...>, Outputs...>{}),
                  tuning::fused_widest_pack_bytes / widest_size(typename Let::inputs{}));
 
+/// The compiler would spend many registers on packs of inputs wider than the row. A bound that is
+/// larger than any block caps them. A row of `double` needs them all.
+template <class Let, class Held>
+inline constexpr int row_thread_bound =
+    element<Held> && sizeof(Held) <= 4 && widest_size(typename Let::inputs{}) > int{sizeof(Held)}
+        ? tuning::fused_mixed_bound
+        : tuning::fused_max_threads;
+
 /// After the formula's own operands comes one more: the one whose row stays in registers.
 template <int N>
 struct fused_rows_arguments {
@@ -251,9 +259,10 @@ class row_runner<let<Inputs, std::index_sequence<K...>, Bindings...>, Outputs...
 
 /// A team loads a row once, runs each of the formula's reductions over it, and stores the result.
 template <class Let, class... Outputs>
-__global__ void __launch_bounds__(tuning::fused_max_threads) fused_rows_kernel(
-    GPUARRAY_GRID_CONSTANT fused_rows_arguments<operand_count<Let, Outputs...>> arguments,
-    GPUARRAY_GRID_CONSTANT Let formula) {
+__global__ void __launch_bounds__((row_thread_bound<Let, held_t<Let, Outputs...>>))
+    fused_rows_kernel(
+        GPUARRAY_GRID_CONSTANT fused_rows_arguments<operand_count<Let, Outputs...>> arguments,
+        GPUARRAY_GRID_CONSTANT Let formula) {
   row_runner<Let, Outputs...> runner(arguments, formula);
   wait_for_previous_kernel();
   runner.run();
