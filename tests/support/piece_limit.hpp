@@ -7,21 +7,28 @@
 
 namespace support {
 
-// While it lives, work is split into pieces of at most `limit` elements (64 or more), so that
-// small arrays take the path of those beyond 2^31.
-class piece_limit_scope {
+// Changes one of the library's settings while it lives.
+class setting_scope {
  public:
-  explicit piece_limit_scope(std::int64_t limit)
-      : previous_(std::exchange(gpuarray::detail::settings().piece_limit, limit)) {}
-  ~piece_limit_scope() { gpuarray::detail::settings().piece_limit = previous_; }
+  setting_scope(std::int64_t& setting, std::int64_t value)
+      : setting_(setting), previous_(std::exchange(setting, value)) {}
+  ~setting_scope() { setting_ = previous_; }
 
-  piece_limit_scope(const piece_limit_scope&) = delete;
-  piece_limit_scope(piece_limit_scope&&) = delete;
-  piece_limit_scope& operator=(const piece_limit_scope&) = delete;
-  piece_limit_scope& operator=(piece_limit_scope&&) = delete;
+  setting_scope(const setting_scope&) = delete;
+  setting_scope(setting_scope&&) = delete;
+  setting_scope& operator=(const setting_scope&) = delete;
+  setting_scope& operator=(setting_scope&&) = delete;
 
  private:
+  std::int64_t& setting_;
   std::int64_t previous_;
+};
+
+// While it lives, work is split into pieces of at most `limit` elements (64 or more), so that
+// small arrays take the path of those beyond 2^31.
+struct piece_limit_scope : setting_scope {
+  explicit piece_limit_scope(std::int64_t limit)
+      : setting_scope(gpuarray::detail::settings().piece_limit, limit) {}
 };
 
 }  // namespace support

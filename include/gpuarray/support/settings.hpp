@@ -18,6 +18,8 @@ struct test_settings {
   bool poison = false;
   /// A launch covers fewer elements than this, so that kernels can index in 32 bits.
   std::int64_t piece_limit = std::int64_t{1} << 31;
+  /// The solvers leave a matrix with a longer side to their library.
+  std::int64_t small_matrix_limit = INT64_MAX;
   /// This many allocations succeed, and then one finds no memory. Negative means that none fails.
   std::int64_t allocations_before_failure = -1;
   /// Refuse an expression whose arrays have been written since it was built.

@@ -14,6 +14,7 @@
 #include "support/allocation_failure.hpp"
 #include "support/matrices.hpp"
 #include "support/on_stream.hpp"
+#include "support/piece_limit.hpp"
 
 using namespace support;
 namespace linalg = ga::linalg;
@@ -24,6 +25,9 @@ using doubles = ga::device_array<double>;
 using ga::linalg_error;
 
 constexpr double endless = std::numeric_limits<double>::infinity();
+
+// On a GPU a matrix of these sides takes part of a warp, a block, and a library.
+constexpr int64_t sides[] = {3, 40, 80};
 
 // A (2, 3) stack of identities, with `value` at (i, j) of the last two.
 doubles spoiled(int64_t n, int64_t i, int64_t j, double value) {
@@ -83,7 +87,7 @@ TEST_CASE("a singular or indefinite matrix is an error that says which it is") {
       [] { return linalg::cholesky(doubles{{{1, 0}, {0, 1}}, {{-1, 0}, {0, -1}}}); },
       {"matrix (1,) of the stack (2,)"}));
 
-  for (const int64_t n : {3, 40}) {
+  for (const int64_t n : sides) {
     CAPTURE(n);
     const doubles a = spoiled(n, 1, 1, 0);
     const doubles b = constant<double>({4, 1, 1, n, 2}, 1);
@@ -108,7 +112,7 @@ TEST_CASE("a singular or indefinite matrix is an error that says which it is") {
 
 TEST_CASE("a singular matrix has determinant 0 and an infinite condition") {
   CHECK(holds(linalg::cond(doubles{{1, 2}, {2, 4}}), {}, {endless}));
-  for (const int64_t n : {3, 40}) {
+  for (const int64_t n : sides) {
     const doubles a = spoiled(n, 1, 1, 0);
     CHECK(holds(linalg::det(a), {2, 3}, {1, 1, 1, 1, 0, 0}));
     const auto [sign, logabsdet] = linalg::slogdet(a(1));
@@ -123,7 +127,7 @@ TEST_CASE("a singular matrix has determinant 0 and an infinite condition") {
 }
 
 TEST_CASE("a NaN in a matrix never gives finite nonsense") {
-  for (const int64_t n : {3, 40}) {
+  for (const int64_t n : sides) {
     for (const int corner : {0, 1, 2}) {
       const int64_t i = corner == 1 ? n - 1 : 0;
       const int64_t j = corner == 2 ? n - 1 : 0;
@@ -185,7 +189,7 @@ TEST_CASE("the solvers name the shapes and arguments that they refuse") {
 }
 
 TEST_CASE("lu_solve refuses pivots that lu_factor cannot have given") {
-  for (const int64_t n : {3, 40}) {
+  for (const int64_t n : sides) {
     const doubles a = well_behaved(n);
     auto factors = linalg::lu_factor(a);
     const auto solve = [&] { return linalg::lu_solve(factors, a); };
@@ -197,6 +201,7 @@ TEST_CASE("lu_solve refuses pivots that lu_factor cannot have given") {
 }
 
 TEST_CASE("a failed allocation changes nothing in a solver") {
+  const setting_scope routes(ga::detail::settings().small_matrix_limit, 16);
   for (const int64_t n : {3, 33}) {
     const doubles a = well_behaved(n);
     for (const named_call& call : every_call()) {
@@ -226,7 +231,7 @@ TEST_CASE("a graph records norms and powers") {
 
 TEST_CASE("threads solve at once on streams of their own, also after trim_memory") {
   const auto calls = every_call();
-  for (const int64_t n : {4, 40}) {
+  for (const int64_t n : sides) {
     const doubles a = on(ga::stream(), [&] { return well_behaved(n); });
     const auto run_all = [&] {
       std::vector<doubles> results;

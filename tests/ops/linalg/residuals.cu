@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 
 #include <gpuarray/linalg.hpp>
@@ -14,6 +15,13 @@ using namespace support;
 namespace linalg = ga::linalg;
 
 namespace {
+
+// Blocks on the diagonal, and around them elements whose squares are barely `float`s.
+host_stack weakly_coupled(const host_stack& a) {
+  return {a.count, a.rows, a.cols, [&](int64_t k, int64_t i, int64_t j) {
+            return a(k, i, j) * (i / 5 == j / 5 ? 1 : 1e-23);
+          }};
+}
 
 // Sides and stacks that reach our own tasks, the batched routines and the loops over a library.
 class problem {
@@ -41,11 +49,12 @@ class problem {
 
   // Often of low rank, or so large or small that its squares do not fit in `float`.
   host_stack awkward(int64_t rows, int64_t cols) {
-    const int64_t kind = t.between(0, 7);
+    const int64_t kind = t.between(0, 8);
     t.note("kind ", kind);
     if (kind == 0) return 0 * noise(rows, cols);
     if (kind == 1) return {count, rows, cols, [](int64_t, int64_t, int64_t) { return 1.0; }};
     if (kind == 2) return noise(rows, 2) * noise(2, cols);
+    if (kind == 5) return weakly_coupled(noise(rows, cols));
     return (kind == 3 ? 1e25 : kind == 4 ? 1e-25 : 1) * noise(rows, cols);
   }
 
@@ -104,7 +113,9 @@ class problem {
   verdict outcome;
 
  private:
-  int64_t side() { return t.one_in(25) ? 0 : t.pick({1, 2, 3, 4, 5, 7, 8, 9, 16, 17, 20, 33, 41}); }
+  int64_t side() {
+    return t.one_in(25) ? 0 : t.pick({1, 2, 3, 4, 5, 7, 8, 9, 16, 17, 20, 33, 34, 41});
+  }
 };
 
 template <class T>
@@ -244,12 +255,40 @@ struct eigenpairs {
   }
 };
 
+// For symmetric matrices too large to multiply in the host's plain loops.
+template <class T>
+verdict decomposes(const ga::device_array<T>& a) {
+  using view = ga::device_view<const T>;
+  const int64_t n = a.shape(0);
+  const double allowed = 8 * epsilon_of<T> * static_cast<double>(n);
+  const auto product = [](const view& x, const view& y) {
+    return host_stack(ga::matmul(x, y).eval());
+  };
+  const auto [w, v] = linalg::eigh(a);
+  const auto [u, s, vh] = linalg::svd(a);
+  const double spread = allowed * host_stack(s, 1).largest();
+  for (const verdict& found :
+       {is_near(product(v.T(), v), identities(1, n), allowed),
+        is_near(product(u.T(), u), identities(1, n), allowed),
+        is_near(product(vh.T(), vh), identities(1, n), allowed),
+        is_near(product((v * w).eval(), v.T()), host_stack(a), spread),
+        is_near(product((u * s).eval(), vh), host_stack(a), spread),
+        is_near(host_stack(linalg::eigvalsh(a), 1), host_stack(w, 1), spread),
+        is_near(host_stack(linalg::svdvals(a), 1), host_stack(s, 1), spread)}) {
+    if (!found) return found;
+  }
+  return {};
+}
+
 template <template <class> class Property>
 void for_all_types() {
   for_all({4, 0}, [](trial& t) {
     const std::size_t type = t.below(4);
     t.note("type ", type);
     problem p(t, type % 2 == 0 ? epsilon_of<float> : epsilon_of<double>);
+    const int64_t limit = t.one_in(2) ? 32 : 64;
+    t.note("library beyond ", limit);
+    const setting_scope routes(ga::detail::settings().small_matrix_limit, limit);
     const std::array checks{Property<float>::check, Property<double>::check,
                             Property<ga::complex64>::check, Property<ga::complex128>::check};
     checks[type](p);
@@ -270,3 +309,24 @@ TEST_CASE("qr and svd give orthonormal factors that rebuild the matrix") {
 }
 
 TEST_CASE("eigh and eig give eigenpairs") { for_all_types<eigenpairs>(); }
+
+TEST_CASE("underflow does not spoil the eigenpairs or the SVD of a large matrix") {
+  for (const int64_t n : {95, 176}) {
+    const host_stack any(noise_stack(1, n, n, 3).on_device<float>({n, n}));
+    const host_stack both = any + adjoint(any);
+    const auto graded = [&](int64_t k, int64_t i, int64_t j) {
+      return both(k, i, j) * std::pow(1e-13, static_cast<double>(i + j) / static_cast<double>(n));
+    };
+    const auto blocks = [](int64_t, int64_t i, int64_t j) { return i / 20 == j / 20 ? 2.0 : 1.0; };
+    const auto ones = [](int64_t, int64_t, int64_t) { return 1.0; };
+    int kind = 0;
+    for (const host_stack& matrix :
+         {weakly_coupled(both), 1e-12 * weakly_coupled(both), host_stack(1, n, n, graded),
+          host_stack(1, n, n, blocks), host_stack(1, n, n, ones)}) {
+      INFO("side ", n, ", kind ", kind);
+      CHECK(decomposes(matrix.on_device<float>({n, n})));
+      CHECK(decomposes(matrix.on_device<double>({n, n})));
+      ++kind;
+    }
+  }
+}

@@ -204,7 +204,7 @@ TEST_CASE("lstsq, pinv and matrix_rank pass over negligible singular values") {
   CHECK(holds(linalg::pinv(graded), {3, 2, 2}, {0.25, 0, 0, 4, 0, 0, 0, 0, 0, 0, 0.5, 0}, tight));
   CHECK(holds(linalg::pinv(graded(0), {.rtol = 0.1}), {2, 2}, {0.25, 0, 0, 0}, tight));
   CHECK(linalg::lstsq(graded(0), doubles{1, 1}, {.rcond = 0.1}).rank == 1);
-  for (const int64_t n : {7, 40}) {
+  for (const int64_t n : {7, 40, 80}) {
     const host_stack left(noise_stack(1, n, 3, 1).on_device<double>({n, 3}));
     CHECK(holds(linalg::matrix_rank((left * adjoint(left)).on_device<float>({n, n})), {}, {3}));
   }

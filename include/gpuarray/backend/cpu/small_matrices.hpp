@@ -19,9 +19,37 @@ bool suits_teams(const Task& /*task*/, std::int64_t count, std::int64_t side) {
 }
 
 struct lone_thread {
+  [[nodiscard]] static int size() { return 1; }
+
   template <class Body>
   GPUARRAY_DEVICE void for_each(int begin, int end, const Body& body) const {
     for (int i = begin; i < end; ++i) body(i);
+  }
+
+  template <class Body>
+  GPUARRAY_DEVICE void for_each_line(int begin, int end, const Body& body) const {
+    for_each(begin, end, body);
+  }
+
+  template <class Body>
+  GPUARRAY_DEVICE void along_line(int begin, int end, const Body& body) const {
+    for_each(begin, end, body);
+  }
+
+  template <class State, class Term, class Merge>
+  GPUARRAY_DEVICE State reduce(int begin, int end, State state, const Term& term,
+                               const Merge& merge) const {
+    for (int i = begin; i < end; ++i) state = merge(state, term(i));
+    return state;
+  }
+
+  template <class State, class Term, class Merge, class Finish>
+  GPUARRAY_DEVICE void reduce_lines(int first_line, int end_line, int begin, int end, State start,
+                                    const Term& term, const Merge& merge,
+                                    const Finish& finish) const {
+    for (int line = first_line; line < end_line; ++line) {
+      finish(line, reduce(begin, end, start, [&](int i) { return term(line, i); }, merge));
+    }
   }
 };
 

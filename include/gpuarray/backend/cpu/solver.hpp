@@ -11,6 +11,9 @@ namespace GPUARRAY_NAMESPACE::detail::backend {
 
 inline constexpr bool has_eig = true;
 
+inline bool prefers_library_eigh(std::int64_t /*side*/) { return false; }
+inline bool prefers_wide_svd() { return false; }
+
 /// Factorisations by LAPACK. Matrices are dense and column-major unless it says otherwise, none is
 /// empty, and `a` is overwritten. `info` has LAPACK's status for each. An output that is not wanted
 /// has no `first`. Each function is called twice, as `workspace` explains.
@@ -105,9 +108,10 @@ class solver {
   }
 
   /// `a` is not wide. The columns of `u` tell whether it is reduced.
+  /// The caller needs no more accuracy than `epsilon`.
   template <class T>
   void svd(workspace room, const matrices<T>& a, const matrices<T>& u, const matrices<real_t<T>>& s,
-           const matrices<T>& vh, int* info) const {
+           const matrices<T>& vh, double /*epsilon*/, int* info) const {
     const char job = u.first == nullptr ? 'N' : u.cols == a.rows ? 'A' : 'S';
     const int m = narrowed(a.rows);
     const int n = narrowed(a.cols);

@@ -23,27 +23,41 @@ int team_bytes(const Task& task) {
   return team_cells(task) * static_cast<int>(sizeof(typename Task::cell));
 }
 
+/// One launch ends sooner than a library's chain of them, and takes a stack sooner than its batch.
 template <class Task>
-bool suits_teams(const Task& task, std::int64_t count, std::int64_t side) {
-  if (side <= tuning::small_matrix_side) return true;
+bool suits_teams(const Task& task, std::int64_t /*count*/, std::int64_t side) {
   // A longer side could not fit, and its cells might overflow.
-  constexpr std::int64_t most_side = Task::has_batched_routine
-                                         ? tuning::small_matrix_batched_side
-                                         : tuning::small_matrix_shared_bytes / 16;
-  return count >= tuning::small_matrix_least_stack && side <= most_side &&
+  return side <= tuning::small_matrix_shared_bytes / 16 &&
          team_bytes(task) <= tuning::small_matrix_shared_bytes;
 }
 
 #ifdef __CUDACC__
+/// A team has a thread for each line, up to a warp. It has more where the GPU would lack warps.
+template <class Task>
+team_shape shape_for(const Task& task, std::int64_t count) {
+  const int least =
+      shift_to_cover(max_of(task.lines(), tuning::small_matrix_least_threads), warp_size);
+  const std::int64_t wanted =
+      max_of<std::int64_t>(tuning::small_matrix_enough_threads / count,
+                           team_bytes(task) / tuning::small_matrix_thread_bytes);
+  const int useful = min_of(task.cells() / tuning::small_matrix_least_thread_cells,
+                            tuning::small_matrix_most_threads);
+  const int size = max_of(least, shift_to_cover(wanted, useful));
+  const int warp = shift_to_cover(warp_size);
+  const int group = size < warp ? 0 : max_of(size - shift_to_cover(task.lines()), 0);
+  return {size, min_of(group, warp), team_cells(task)};
+}
+
 /// Calls `task(team, i, cells)` for each i below a positive `count`, in any order.
 template <class Task>
 void run_teams(const queue& on, std::int64_t count, const Task& task) {
-  int team_size = 1;
-  while (team_size < min_of(task.width(), warp_size)) team_size *= 2;
-  const int teams = min_of(tuning::small_matrix_threads / team_size,
-                           tuning::small_matrix_shared_bytes / team_bytes(task));
+  const team_shape shape = shape_for(task, count);
+  const int size = 1 << shape.size_shift;
+  const int teams = size > warp_size ? 1
+                                     : min_of(tuning::small_matrix_threads / size,
+                                              tuning::small_matrix_shared_bytes / team_bytes(task));
   launch(on, small_matrices_kernel<Task>, static_cast<unsigned>(ceil_div(count, teams)),
-         {teams * team_size, teams * team_bytes(task)}, count, team_size, team_cells(task), task);
+         {teams * size, teams * team_bytes(task)}, count, shape, task);
 }
 #else
 template <class Task>

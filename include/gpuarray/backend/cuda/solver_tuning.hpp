@@ -4,18 +4,23 @@
 
 #include <gpuarray/support/config.hpp>
 
-// The constants of the solvers. They are reasoned, not swept.
+// The constants of the solvers. Times are microseconds on an H200; constants without any are
+// reasoned, not swept.
 namespace GPUARRAY_NAMESPACE::detail::tuning {
 
+/// Teams of up to a warp share a block of the first size. A larger team is a block.
 inline constexpr int small_matrix_threads = 128;
+inline constexpr int small_matrix_least_threads = 4;
+inline constexpr int small_matrix_most_threads = 512;
 /// What every device gives a block without being asked.
 inline constexpr int small_matrix_shared_bytes = 48 << 10;
-/// Up to this side one warp ends sooner than cuSOLVER's chain of launches.
-inline constexpr std::int64_t small_matrix_side = 16;
-/// From this count on, teams beat a loop over cuSOLVER for all that fits in shared memory.
-inline constexpr std::int64_t small_matrix_least_stack = 8;
-/// Beyond this side a stack goes to a batched routine, if there is one.
-inline constexpr std::int64_t small_matrix_batched_side = 32;
+/// A team grows until all teams fill the GPU, and shared memory leaves room for enough warps. With
+/// four times the threads, solve_stack_64 takes 474 against 194.
+inline constexpr int small_matrix_enough_threads = 1 << 17;
+inline constexpr int small_matrix_thread_bytes = 300;
+inline constexpr int small_matrix_least_thread_cells = 8;
+/// At sides of 48 and 64, eigh takes 471 and 773, and cuSOLVER 548 and 673.
+inline constexpr std::int64_t jacobi_most_eigh_side = 48;
 
 /// Batched routines give a matrix about one block, so they need more matrices the larger those are.
 inline constexpr std::int64_t batched_most_side = 512;
@@ -26,7 +31,7 @@ inline constexpr std::int64_t batched_most_elements = 1 << 26;
 
 /// The SVD by polar decomposition may shift singular values by this many epsilons.
 inline constexpr double polar_most_shift = 16;
-/// It is trusted with norms from 1 / this to this, whose squares are far from overflow.
-inline constexpr double polar_most_norm = 1e12;
+/// `float`s are decomposed in `double` on a device where that costs at most so many times as much.
+inline constexpr int polar_most_double_cost = 4;
 
 }  // namespace GPUARRAY_NAMESPACE::detail::tuning

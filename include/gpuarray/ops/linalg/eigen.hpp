@@ -1,8 +1,9 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
-#include <gpuarray/ops/linalg/routes.hpp>
+#include <gpuarray/ops/linalg/iteration.hpp>
 #include <gpuarray/ops/linalg/small/jacobi.hpp>
 
 namespace GPUARRAY_NAMESPACE {
@@ -54,7 +55,8 @@ linalg::eigen_result<real_t<T>, T> eigh_of(const char* name, const region& eleme
   const region vectors = wants_vectors ? flat_result(result.eigenvectors, a.shape) : region{};
   const failures failed(name, form.stack);
   const bool is_upper = half == linalg::upper;
-  if (try_teams(name, a, form.count(),
+  if (!backend::prefers_library_eigh(form.rows) &&
+      try_teams(name, a, form.count(),
                 {writing(values), writing(vectors), reading(a), failed.written()},
                 small_eigh<cell>{matrices_in<T>(is_upper ? transposed(a) : a), is_upper,
                                  matrices_in<real_t<T>>(values), matrices_in<T>(vectors),
@@ -66,11 +68,14 @@ linalg::eigen_result<real_t<T>, T> eigh_of(const char* name, const region& eleme
   copy_strided<T>(work, a);
   for_each_entry(name, work, {writing(work)},
                  mirror_triangle<cell>{matrices_in<T>(work), !is_upper});
-  run_iteration<T>(name, work, failed, {writing(work), writing(values)},
-                   [&](backend::solver& solver, backend::workspace room, int* info) {
-                     solver.eigh(room, matrices_in<T>(work), matrices_in<real_t<T>>(values),
-                                 wants_vectors, info);
-                   });
+  // Reducing a matrix of low rank leaves less at each step, down to underflow. A shift stops that,
+  // and this one is unlikely to cancel an eigenvalue.
+  const real_t<T> shift = std::sqrt(epsilon_of<T> / 3);
+  run_normalised<T>(name, work, values, shift, failed, {writing(work), writing(values)},
+                    [&](backend::solver& solver, backend::workspace room, int* info) {
+                      solver.eigh(room, matrices_in<T>(work), matrices_in<real_t<T>>(values),
+                                  wants_vectors, info);
+                    });
   if (wants_vectors) copy_strided<T>(vectors, work);
   return result;
 }

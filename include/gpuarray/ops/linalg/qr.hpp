@@ -18,6 +18,18 @@ struct qr_result {
 
 namespace detail::solvers {
 
+/// cuSOLVER's norm of a column can miss a NaN, and then leaves it below the diagonal.
+template <class T>
+struct spread_nans {
+  matrices<T> factors;
+  matrices<T> tau;
+
+  GPUARRAY_DEVICE void operator()(std::int64_t k, std::int64_t i, std::int64_t j) const {
+    if (i <= j || !has_nan(factors(k, i, j))) return;
+    factors(k, j, j) = tau(k, j) = from_parts<T>(not_a_number<real_t<T>>);
+  }
+};
+
 template <class T>
 struct clear_below_diagonal {
   matrices<T> r;
@@ -41,6 +53,8 @@ void qr_by_library(const char* name, const region& a, const region& q, const reg
              [&](backend::solver& solver, backend::workspace room, int* info) {
                solver.factor_qr(room, matrices_in<T>(factors), matrices_in<T>(tau), info);
              });
+  for_each_entry(name, factors, {writing(factors), writing(tau)},
+                 spread_nans<stored_t<T>>{matrices_in<T>(factors), matrices_in<T>(tau)});
   copy_strided<T>(r, slice_along(factors, 1, 0, r.shape[1]));
   for_each_entry(name, r, {writing(r)}, clear_below_diagonal<stored_t<T>>{matrices_in<T>(r)});
   run_solver(name, vectors, {writing(vectors), reading(tau)},

@@ -17,17 +17,21 @@ namespace GPUARRAY_NAMESPACE::detail::solvers {
 template <class Task>
 bool try_teams(const char* name, const region& a, std::int64_t tasks, const use_list& uses,
                const Task& task) {
-  if (!backend::suits_teams(task, a.shape[0], max_of(a.shape[1], a.shape[2]))) return false;
+  const std::int64_t side = max_of(a.shape[1], a.shape[2]);
+  if (side > settings().small_matrix_limit || !backend::suits_teams(task, a.shape[0], side)) {
+    return false;
+  }
   operation work(name, a.shape, uses);
   backend::run_teams(work.launch(), tasks, task);
   return true;
 }
 
+using solver_call = callback<void(backend::solver&, backend::workspace, int*)>;
+
 /// Calls `run(solver, workspace, info)` for a dry run and a real one, and waits. It gives the first
 /// matrix of the flat stack `a` for which the library reports a failure.
-inline std::optional<std::int64_t> run_solver(
-    const char* name, const region& a, use_list uses,
-    callback<void(backend::solver&, backend::workspace, int*)> run) {
+inline std::optional<std::int64_t> run_solver(const char* name, const region& a, use_list uses,
+                                              solver_call run) {
   const auto solver = lend_plan<backend::solver>(name, 0);
   std::vector<int> statuses(a.shape[0]);
   const region info = allocate(name, a.shape[0], sizeof(int));
@@ -57,27 +61,6 @@ inline std::optional<std::int64_t> run_solver(
     }
   }
   return std::nullopt;
-}
-
-template <class T>
-struct report_not_finite {
-  matrices<T> a;
-  flaw_report report;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t k, std::int64_t i, std::int64_t j) const {
-    if (!is_finite(a(k, i, j))) report(k, flaw::not_finite);
-  }
-};
-
-/// `run_solver` for an iteration on `a`. Given a NaN, some would never end, and some end the
-/// program.
-template <class T>
-void run_iteration(const char* name, const region& a, const failures& failed, const use_list& uses,
-                   callback<void(backend::solver&, backend::workspace, int*)> run) {
-  for_each_entry(name, a, {reading(a), failed.written()},
-                 report_not_finite<stored_t<T>>{matrices_in<T>(a), failed.report()});
-  failed.check();
-  if (const auto first = run_solver(name, a, uses, run)) failed.raise(*first, flaw::unconverged);
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail::solvers

@@ -2,9 +2,10 @@
 
 #include <cstdint>
 #include <optional>
+#include <type_traits>
 #include <utility>
 
-#include <gpuarray/ops/linalg/routes.hpp>
+#include <gpuarray/ops/linalg/iteration.hpp>
 #include <gpuarray/ops/linalg/small/jacobi.hpp>
 
 namespace GPUARRAY_NAMESPACE {
@@ -22,28 +23,60 @@ struct svd_result {
 
 namespace detail::solvers {
 
+/// Column-major matrices of `Work`, in which a library writes what belongs in `target`.
+template <class T, class Work>
+region stand_in_as(const char* name, const region& target) {
+  if (std::is_same_v<T, Work> || !target.memory) return stand_in_for<T>(name, target);
+  return new_column_major<Work>(name, target.shape);
+}
+
+template <class To, class From>
+void deliver_as(const char* name, const region& target, const region& stand_in) {
+  if constexpr (std::is_same_v<To, From>) {
+    deliver<To>(target, stand_in);
+  } else {
+    assign<To, false>(name, target, device_view<const From>(stand_in));
+  }
+}
+
+/// It computes in `Work`.
+template <class T, class Work>
+void svd_by_library(const char* name, const region& a, const region& u, const region& s,
+                    const region& vh, const failures& failed) {
+  using real = real_t<Work>;
+  const region work = new_column_major<Work>(name, a.shape);
+  const region left = stand_in_as<T, Work>(name, u);
+  const region values = stand_in_as<real_t<T>, real>(name, s);
+  const region right = stand_in_as<T, Work>(name, vh);
+  deliver_as<Work, T>(name, work, a);
+  run_normalised<Work>(name, work, values, 0, failed,
+                       {writing(work), writing(left), writing(values), writing(right)},
+                       [&](backend::solver& solver, backend::workspace room, int* info) {
+                         solver.svd(room, matrices_in<Work>(work), matrices_in<Work>(left),
+                                    matrices_in<real>(values), matrices_in<Work>(right),
+                                    epsilon_of<T>, info);
+                       });
+  deliver_as<T, Work>(name, u, left);
+  deliver_as<real_t<T>, real>(name, s, values);
+  deliver_as<T, Work>(name, vh, right);
+}
+
 /// All are flat stacks, and `a` is not wide. `u` and `vh` may be left empty.
 template <class T>
 void svd_of_tall(const char* name, const region& a, const region& u, const region& s,
                  const region& vh, const failures& failed) {
-  const auto values = matrices_in<real_t<T>>(s);
-  if (try_teams(name, a, a.shape[0],
-                {writing(s), writing(u), writing(vh), reading(a), failed.written()},
-                small_svd<stored_t<T>>{matrices_in<T>(a), matrices_in<T>(u), values,
-                                       matrices_in<T>(vh), failed.report()})) {
+  if (try_teams(
+          name, a, a.shape[0], {writing(s), writing(u), writing(vh), reading(a), failed.written()},
+          small_svd<stored_t<T>>{matrices_in<T>(a), matrices_in<T>(u), matrices_in<real_t<T>>(s),
+                                 matrices_in<T>(vh), failed.report()})) {
     return failed.check();
   }
-  const region work = new_column_major<T>(name, a.shape);
-  const region left = stand_in_for<T>(name, u);
-  const region right = stand_in_for<T>(name, vh);
-  copy_strided<T>(work, a);
-  run_iteration<T>(name, work, failed, {writing(work), writing(left), writing(s), writing(right)},
-                   [&](backend::solver& solver, backend::workspace room, int* info) {
-                     solver.svd(room, matrices_in<T>(work), matrices_in<T>(left), values,
-                                matrices_in<T>(right), info);
-                   });
-  deliver<T>(u, left);
-  deliver<T>(vh, right);
+  using wide = promoted_t<T, double>;
+  if constexpr (!std::is_same_v<T, wide>) {
+    if (u.memory && backend::prefers_wide_svd())
+      return svd_by_library<T, wide>(name, a, u, s, vh, failed);
+  }
+  svd_by_library<T, T>(name, a, u, s, vh, failed);
 }
 
 /// Without a `mode` it finds only the values.

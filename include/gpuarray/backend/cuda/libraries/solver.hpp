@@ -12,6 +12,18 @@ namespace GPUARRAY_NAMESPACE::detail::backend {
 
 inline constexpr bool has_eig = GPUARRAY_HAS_XGEEV;
 
+/// Without a routine for batches, a stack is better off in our own kernel.
+inline bool prefers_library_eigh(std::int64_t side) {
+  return GPUARRAY_HAS_XGEEV && side > tuning::jacobi_most_eigh_side;
+}
+
+/// In `float`, the polar decomposition of `solver::svd` fails on most large matrices. In `double`
+/// it is still much faster than QR iteration, unless this device is slow at that.
+inline bool prefers_wide_svd() {
+  return attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, current_device()) <=
+         tuning::polar_most_double_cost;
+}
+
 /// `Xgeev` races between threads, even with a handle for each.
 GPUARRAY_SHARED inline std::mutex& geev_mutex() {
   static auto* const mutex = new std::mutex;
@@ -61,7 +73,7 @@ class solver : public factoring_solver {
   /// singular, so it works on a copy, and QR iteration takes over where it was inexact.
   template <class T>
   void svd(workspace room, const matrices<T>& a, const matrices<T>& u, const matrices<real_t<T>>& s,
-           const matrices<T>& vh, int* info) {
+           const matrices<T>& vh, double epsilon, int* info) {
     const std::int64_t m = a.rows;
     const std::int64_t n = a.cols;
     const bool wants_vectors = u.first != nullptr;
@@ -74,7 +86,7 @@ class solver : public factoring_solver {
                                              m, real, s.first, type, u.first, m, type, vh.first, n,
                                              type, &work.device_bytes, &work.host_bytes));
     for (std::int64_t k = 0; k < (room.is_dry_run() ? 1 : a.count); ++k) {
-      if (wants_vectors && try_polar_svd(room, k, a, u, s, vh, info + k)) continue;
+      if (wants_vectors && try_polar_svd(room, k, a, u, s, vh, epsilon, info + k)) continue;
       workspace reused = room;
       if (!provide(reused, work)) return;
       check_solver(cusolverDnXgesvd(dense(), options(), u_job, v_job, m, n, type, a.at(k), m, real,
@@ -121,7 +133,8 @@ class solver : public factoring_solver {
   /// Says whether matrix `k` is done, which it is not after a dry run. It leaves `a` as it is.
   template <class T>
   bool try_polar_svd(workspace room, std::int64_t k, const matrices<T>& a, const matrices<T>& u,
-                     const matrices<real_t<T>>& s, const matrices<T>& vh, int* info) {
+                     const matrices<real_t<T>>& s, const matrices<T>& vh, double epsilon,
+                     int* info) {
     const std::int64_t m = a.rows;
     const std::int64_t n = a.cols;
     const int is_reduced = u.cols < m ? 1 : 0;
@@ -144,16 +157,10 @@ class solver : public factoring_solver {
     if (outcome == CUSOLVER_STATUS_INTERNAL_ERROR) return false;
     check_solver(outcome);
     int status = 0;
-    real_t<T> norm = 0;
     copy(room.on(), &status, info, sizeof status);
-    copy(room.on(), &norm, s.at(k), sizeof norm);
     synchronize(room.on().stream);
-    // The manual does not say whether the shift is relative to the norm, so it must pass either
-    // way.
-    const bool is_accurate =
-        status == 0 && norm > 1 / tuning::polar_most_norm && norm < tuning::polar_most_norm &&
-        shift <= tuning::polar_most_shift * epsilon_of<T> * min_of<double>(norm, 1);
-    if (!is_accurate) return false;
+    // The largest element is near 1.
+    if (status != 0 || !(shift <= tuning::polar_most_shift * epsilon)) return false;
 
     const auto geam = for_type<T>(cublasSgeam_64, cublasDgeam_64, cublasCgeam_64, cublasZgeam_64);
     const vendor_t<T> one = vendor_number<T>(1);

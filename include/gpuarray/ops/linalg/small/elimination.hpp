@@ -13,14 +13,13 @@ namespace GPUARRAY_NAMESPACE::detail::solvers {
 template <class T>
 struct small_lu {
   using cell = T;
-  static constexpr bool has_batched_routine = true;
 
   matrices<T> a;
   matrices<T> factors;
   matrices<std::int32_t> pivots;
 
   [[nodiscard]] int cells() const { return cells_for(a.rows, a.cols); }
-  [[nodiscard]] int width() const { return small(a.rows); }
+  [[nodiscard]] int lines() const { return small(a.cols); }
 
   template <class Team>
   GPUARRAY_DEVICE void operator()(const Team& team, std::int64_t k, T* memory) const {
@@ -29,68 +28,58 @@ struct small_lu {
     const local_matrix<T> w(memory, m);
     load(team, w, a, k);
     for (int c = 0; c < small(pivots.rows); ++c) {
-      const int best = pivot_row(w, c, m);
+      const int best = first_largest(team, c, m, [&](int i) { return claim(w(i, c)); });
       team.for_each(0, n, [&](int j) {
         exchange(w(c, j), w(best, j));
         if (j == 0) pivots(k, c) = best;
       });
       // Under a pivot of 0 lie only zeros.
       const T pivot = is_zero(w(c, c)) ? from_parts<T>(1) : w(c, c);
-      team.for_each(c + 1, m, [&](int i) {
-        const T factor = w(i, c) / pivot;
-        w(i, c) = factor;
-        for (int j = c + 1; j < n; ++j) w(i, j) = w(i, j) - factor * w(c, j);
+      team.for_each(c + 1, m, [&](int i) { w(i, c) = w(i, c) / pivot; });
+      team.for_each_line(c + 1, n, [&](int j) {
+        const T top = w(c, j);
+        team.along_line(c + 1, m, [&](int i) { w(i, j) = w(i, j) - w(i, c) * top; });
       });
     }
     save(team, factors, k, w);
   }
 
  private:
-  GPUARRAY_DEVICE static int pivot_row(const local_matrix<T>& w, int c, int rows) {
-    int best = c;
-    real_t<T> largest = 0;
-    for (int i = c; i < rows; ++i) {
-      const real_t<T> size = std::fabs(real_part(w(i, c))) + std::fabs(imaginary_part(w(i, c)));
-      if (size > largest || has_nan(size)) {
-        largest = size;
-        best = i;
-      }
-    }
-    return best;
+  /// A NaN becomes a pivot, and so is not lost.
+  GPUARRAY_DEVICE static real_t<T> claim(T x) {
+    return has_nan(x) ? highest<real_t<T>> : std::fabs(real_part(x)) + std::fabs(imaginary_part(x));
   }
 };
 
 template <class T>
 struct small_cholesky {
   using cell = T;
-  static constexpr bool has_batched_routine = true;
 
   matrices<T> a;
   matrices<T> lower;
   flaw_report report;
 
   [[nodiscard]] int cells() const { return cells_for(a.rows, a.cols); }
-  [[nodiscard]] int width() const { return small(a.rows); }
+  [[nodiscard]] int lines() const { return small(a.cols); }
 
   template <class Team>
   GPUARRAY_DEVICE void operator()(const Team& team, std::int64_t k, T* memory) const {
     const int n = small(a.rows);
     const local_matrix<T> w(memory, n);
     load(team, w, a, k);
+    // A column is divided by the root of its diagonal only on the way out, which saves barriers.
     for (int c = 0; c < n; ++c) {
-      team.for_each(c, n, [&](int i) {
-        T rest = w(i, c);
-        for (int j = 0; j < c; ++j) rest = rest - w(i, j) * conjugate(w(c, j));
-        w(i, c) = rest;
-      });
       const real_t<T> square = real_part(w(c, c));
       if (!(square > 0)) return report(k, flaw::indefinite);
-      const real_t<T> root = std::sqrt(square);
-      team.for_each(0, n, [&](int i) {
-        w(i, c) = i > c ? over(w(i, c), root) : from_parts<T>(i == c ? root : 0);
+      team.for_each_line(c + 1, n, [&](int j) {
+        const T factor = over(conjugate(w(j, c)), square);
+        team.along_line(j, n, [&](int i) { w(i, j) = w(i, j) - w(i, c) * factor; });
       });
     }
-    save(team, lower, k, w);
+    share_entries(team, lower, [&](int i, int j) {
+      const real_t<T> root = std::sqrt(real_part(w(j, j)));
+      lower(k, i, j) = i > j ? over(w(i, j), root) : from_parts<T>(i == j ? root : 0);
+    });
   }
 };
 
@@ -99,7 +88,6 @@ struct small_cholesky {
 template <class T>
 struct small_substitution {
   using cell = T;
-  static constexpr bool has_batched_routine = true;
   static constexpr int most_cols = 32;
 
   matrices<T> lower;
@@ -112,7 +100,7 @@ struct small_substitution {
 
   [[nodiscard]] int cols() const { return small(min_of<std::int64_t>(x.cols, most_cols)); }
   [[nodiscard]] int cells() const { return cells_for(x.rows, x.rows + cols()); }
-  [[nodiscard]] int width() const { return max_of(small(x.rows), cols()); }
+  [[nodiscard]] int lines() const { return cols(); }
 
   template <class Team>
   GPUARRAY_DEVICE void operator()(const Team& team, std::int64_t task, T* memory) const {
@@ -126,16 +114,12 @@ struct small_substitution {
     load(team, y, part, k);
     if (lower.first != nullptr) {
       load(team, w, lower, k);
-      team.for_each(0, small(part.cols), [&](int j) {
-        if (is_lu) swap_rows(y, j, k);
-        for (int i = 0; i < n; ++i) solve_row(w, y, i, j, 0, i, is_lu, k);
-      });
+      if (is_lu) team.for_each(0, small(part.cols), [&](int j) { swap_rows(y, j, k); });
+      substitute(team, w, y, small(part.cols), true, k);
     }
     if (upper.first != nullptr) {
       if (!is_lu) load(team, w, upper, k);
-      team.for_each(0, small(part.cols), [&](int j) {
-        for (int i = n - 1; i >= 0; --i) solve_row(w, y, i, j, i + 1, n, false, k);
-      });
+      substitute(team, w, y, small(part.cols), false, k);
     }
     save(team, some_columns(x, first), k, y);
   }
@@ -155,13 +139,27 @@ struct small_substitution {
     }
   }
 
-  /// Finds y(i, j) from the rows between `begin` and `end`, which are known.
-  GPUARRAY_DEVICE void solve_row(const local_matrix<T>& w, const local_matrix<T>& y, int i, int j,
-                                 int begin, int end, bool has_unit_diagonal, std::int64_t k) const {
-    T rest = y(i, j);
-    for (int c = begin; c < end; ++c) rest = rest - w(i, c) * y(c, j);
-    y(i, j) = has_unit_diagonal ? rest : rest / w(i, i);
-    if (!has_unit_diagonal && is_zero(w(i, i))) report(k, flaw::singular);
+  /// Each step takes one unknown out of the rows that are left. A row is divided by the diagonal
+  /// only at the end, since other threads read it in its step.
+  template <class Team>
+  GPUARRAY_DEVICE void substitute(const Team& team, const local_matrix<T>& w,
+                                  const local_matrix<T>& y, int cols, bool is_lower,
+                                  std::int64_t k) const {
+    const int n = small(x.rows);
+    const bool has_unit_diagonal = is_lower && pivots.first != nullptr;
+    for (int step = 0; step + 1 < n; ++step) {
+      const int c = is_lower ? step : n - 1 - step;
+      team.for_each_line(0, cols, [&](int j) {
+        const T known = has_unit_diagonal ? y(c, j) : y(c, j) / w(c, c);
+        team.along_line(is_lower ? c + 1 : 0, is_lower ? n : c,
+                        [&](int i) { y(i, j) = y(i, j) - w(i, c) * known; });
+      });
+    }
+    if (has_unit_diagonal) return;
+    team.for_each(0, n, [&](int i) {
+      if (is_zero(w(i, i))) report(k, flaw::singular);
+      for (int j = 0; j < cols; ++j) y(i, j) = y(i, j) / w(i, i);
+    });
   }
 };
 

@@ -9,27 +9,33 @@
 // diagonal and goes on with what lies below it in column c.
 namespace GPUARRAY_NAMESPACE::detail::solvers {
 
-/// Applies reflection `c` to the later columns, up to `cols`.
+/// Applies reflection `c` to the later columns, up to `cols`, with a spare cell for each.
 template <class Team, class T>
 GPUARRAY_DEVICE void reflect(const Team& team, const local_matrix<T>& w, int rows, int cols, int c,
-                             T tau) {
-  team.for_each(c + 1, cols, [&](int j) {
-    T share = w(c, j);
-    for (int i = c + 1; i < rows; ++i) share = share + conjugate(w(i, c)) * w(i, j);
-    share = share * tau;
-    w(c, j) = w(c, j) - share;
-    for (int i = c + 1; i < rows; ++i) w(i, j) = w(i, j) - share * w(i, c);
+                             T tau, T* shares) {
+  team.reduce_lines(
+      c + 1, cols, c + 1, rows, from_parts<T>(0),
+      [&](int j, int i) { return conjugate(w(i, c)) * w(i, j); }, adding{},
+      [&](int j, T below) {
+        shares[j] = (w(c, j) + below) * tau;
+        w(c, j) = w(c, j) - shares[j];
+      });
+  team.for_each_line(c + 1, cols, [&](int j) {
+    const T share = shares[j];
+    team.along_line(c + 1, rows, [&](int i) { w(i, j) = w(i, j) - share * w(i, c); });
   });
 }
 
 /// Leaves R, whose diagonal is real, above the reflections.
 template <class Team, class T>
 GPUARRAY_DEVICE void triangulate(const Team& team, const local_matrix<T>& w, int rows, int cols,
-                                 T* tau) {
+                                 T* tau, T* spare) {
   using real = real_t<T>;
   for (int c = 0; c < rows && c < cols; ++c) {
-    const real scale = scale_for(largest_in(w, c, c, rows));
-    const real tail = scaled_squares(w, c, c + 1, rows, scale);
+    const auto part = [&](int i) { return larger_part(w(i, c)); };
+    const real scale = scale_for(team.reduce(c, rows, real{0}, part, keeping_larger{}));
+    const auto square = [&](int i) { return squared_modulus(times(w(i, c), scale)); };
+    const real tail = team.reduce(c + 1, rows, real{0}, square, adding{});
     const T head = times(w(c, c), scale);
     if (tail == 0 && imaginary_part(head) == 0) {
       team.for_each(0, 1, [&](int /*only*/) { tau[c] = from_parts<T>(0); });
@@ -43,16 +49,16 @@ GPUARRAY_DEVICE void triangulate(const Team& team, const local_matrix<T>& w, int
       w(i, c) = i == c ? from_parts<T>(image / scale) : times(w(i, c), scale) * inverse;
       if (i == c) tau[c] = weight;
     });
-    reflect(team, w, rows, cols, c, conjugate(weight));
+    reflect(team, w, rows, cols, c, conjugate(weight), spare);
   }
 }
 
 /// Replaces so many `reflections` by the first `cols` columns of their product.
 template <class Team, class T>
 GPUARRAY_DEVICE void multiply_reflections(const Team& team, const local_matrix<T>& w, int rows,
-                                          int cols, int reflections, const T* tau) {
+                                          int cols, int reflections, const T* tau, T* spare) {
   for (int c = cols - 1; c >= 0; --c) {
-    if (c < reflections) reflect(team, w, rows, cols, c, tau[c]);
+    if (c < reflections) reflect(team, w, rows, cols, c, tau[c], spare);
     team.for_each(0, rows, [&](int i) {
       const T unit = from_parts<T>(i == c ? 1 : 0);
       w(i, c) = c >= reflections || i < c ? unit : unit - (i == c ? tau[c] : tau[c] * w(i, c));
@@ -63,25 +69,25 @@ GPUARRAY_DEVICE void multiply_reflections(const Team& team, const local_matrix<T
 template <class T>
 struct small_qr {
   using cell = T;
-  static constexpr bool has_batched_routine = false;
 
   matrices<T> a;
   matrices<T> q;
   matrices<T> r;
 
-  [[nodiscard]] int width() const { return small(max_of(a.cols, q.cols)); }
-  [[nodiscard]] int cells() const { return cells_for(a.rows, width() + 1); }
+  [[nodiscard]] GPUARRAY_FN int lines() const { return small(a.cols < q.cols ? q.cols : a.cols); }
+  [[nodiscard]] int cells() const { return 2 * lines() + cells_for(a.rows, lines()); }
 
   template <class Team>
   GPUARRAY_DEVICE void operator()(const Team& team, std::int64_t k, T* memory) const {
     const int m = small(a.rows);
     const int n = small(a.cols);
     T* const tau = memory;
-    const local_matrix<T> w(memory + m, m);
+    T* const spare = tau + lines();
+    const local_matrix<T> w(spare + lines(), m);
     load(team, w, a, k);
-    triangulate(team, w, m, n, tau);
+    triangulate(team, w, m, n, tau, spare);
     share_entries(team, r, [&](int i, int j) { r(k, i, j) = i <= j ? w(i, j) : from_parts<T>(0); });
-    multiply_reflections(team, w, m, small(q.cols), m < n ? m : n, tau);
+    multiply_reflections(team, w, m, small(q.cols), m < n ? m : n, tau, spare);
     save(team, q, k, w);
   }
 };

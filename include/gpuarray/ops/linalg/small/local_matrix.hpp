@@ -5,11 +5,14 @@
 #include <gpuarray/ops/linalg/numbers.hpp>
 
 // A task in this folder gives one small matrix to a team, which keeps it in fast memory. It states:
-//   cell, cells()        the type and the number of the values that it keeps there
-//   width()              how many threads it can use
-//   has_batched_routine  whether a GPU library takes a whole stack of larger matrices in one call
-// All threads of a team run the same code on the same values. They write only inside
-// `team.for_each(begin, end, body)`, which shares out calls that must not depend on each other.
+//   cell, cells()   the type and the number of the values that it keeps there
+//   lines()         how many columns, or pairs of them, it can work on at once
+// All threads of a team run the same code on the same values. They write only inside these calls,
+// whose parts must not depend on each other:
+//   for_each        shares a range among the threads
+//   for_each_line   shares it among groups of them. Inside it, `along_line` shares one in the group
+//   reduce_lines    merges `term(line, i)` over a range, and calls `finish(line, total)` once
+// `reduce` gives every thread the same total. A merge must be commutative.
 namespace GPUARRAY_NAMESPACE::detail::solvers {
 
 /// Column-major. An odd pitch puts the elements of a row in different banks of shared memory.
@@ -44,9 +47,15 @@ GPUARRAY_DEVICE void exchange(T& a, T& b) {
 template <class Team, class T, class Body>
 GPUARRAY_DEVICE void share_entries(const Team& team, const matrices<T>& model, const Body& body) {
   const bool runs_down = model.runs_down();
+  const int length = small(runs_down ? model.rows : model.cols);
   const int lines = small(runs_down ? model.cols : model.rows);
-  team.for_each(0, small(runs_down ? model.rows : model.cols), [&](int along) {
-    for (int line = 0; line < lines; ++line) {
+  const int bands = team.size() > length ? team.size() / length : 1;
+  const int depth = (lines + bands - 1) / bands;
+  team.for_each(0, length * bands, [&](int share) {
+    const int along = share % length;
+    const int first = share / length * depth;
+    const int end = first + depth < lines ? first + depth : lines;
+    for (int line = first; line < end; ++line) {
       body(runs_down ? along : line, runs_down ? line : along);
     }
   });
@@ -64,20 +73,30 @@ GPUARRAY_DEVICE void save(const Team& team, const matrices<T>& to, std::int64_t 
   share_entries(team, to, [&](int i, int j) { to(k, i, j) = from(i, j); });
 }
 
-/// The largest part of any of those rows of a column, or NaN.
-template <class T>
-GPUARRAY_DEVICE real_t<T> largest_in(const local_matrix<T>& w, int col, int begin, int end) {
-  real_t<T> largest = 0;
-  for (int i = begin; i < end; ++i) largest = larger(largest, larger_part(w(i, col)));
-  return largest;
-}
+struct adding {
+  GPUARRAY_DEVICE auto operator()(auto a, auto b) const { return a + b; }
+};
 
-template <class T>
-GPUARRAY_DEVICE real_t<T> scaled_squares(const local_matrix<T>& w, int col, int begin, int end,
-                                         real_t<T> scale) {
-  real_t<T> sum = 0;
-  for (int i = begin; i < end; ++i) sum += squared_modulus(times(w(i, col), scale));
-  return sum;
+struct keeping_larger {
+  GPUARRAY_DEVICE auto operator()(auto a, auto b) const { return larger(a, b); }
+};
+
+template <class Real>
+struct candidate {
+  Real key;
+  int index;
+};
+
+/// The first index with the largest `key(index)`, of which none is NaN.
+template <class Team, class Key>
+GPUARRAY_DEVICE int first_largest(const Team& team, int begin, int end, const Key& key) {
+  using real = decltype(key(0));
+  using entry = candidate<real>;
+  const auto entry_at = [&](int i) { return entry{key(i), i}; };
+  const auto better = [](entry a, entry b) {
+    return b.key > a.key || (b.key == a.key && b.index < a.index) ? b : a;
+  };
+  return team.reduce(begin, end, entry{-highest<real>, begin}, entry_at, better).index;
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail::solvers
