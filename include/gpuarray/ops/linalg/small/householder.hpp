@@ -9,7 +9,7 @@
 // diagonal and goes on with what lies below it in column c.
 namespace GPUARRAY_NAMESPACE::detail::solvers {
 
-/// Applies reflection `c` to the later columns, up to `cols`, with a spare cell for each.
+/// Applies reflection `c` to the later columns, up to `cols`, with a cell of `shares` for each.
 template <class Team, class T>
 GPUARRAY_DEVICE void reflect(const Team& team, const local_matrix<T>& w, int rows, int cols, int c,
                              T tau, T* shares) {
@@ -29,7 +29,7 @@ GPUARRAY_DEVICE void reflect(const Team& team, const local_matrix<T>& w, int row
 /// Leaves R, whose diagonal is real, above the reflections.
 template <class Team, class T>
 GPUARRAY_DEVICE void triangulate(const Team& team, const local_matrix<T>& w, int rows, int cols,
-                                 T* tau, T* spare) {
+                                 T* tau, T* shares) {
   using real = real_t<T>;
   for (int c = 0; c < rows && c < cols; ++c) {
     const auto part = [&](int i) { return larger_part(w(i, c)); };
@@ -49,16 +49,16 @@ GPUARRAY_DEVICE void triangulate(const Team& team, const local_matrix<T>& w, int
       w(i, c) = i == c ? from_parts<T>(image / scale) : times(w(i, c), scale) * inverse;
       if (i == c) tau[c] = weight;
     });
-    reflect(team, w, rows, cols, c, conjugate(weight), spare);
+    reflect(team, w, rows, cols, c, conjugate(weight), shares);
   }
 }
 
 /// Replaces so many `reflections` by the first `cols` columns of their product.
 template <class Team, class T>
 GPUARRAY_DEVICE void multiply_reflections(const Team& team, const local_matrix<T>& w, int rows,
-                                          int cols, int reflections, const T* tau, T* spare) {
+                                          int cols, int reflections, const T* tau, T* shares) {
   for (int c = cols - 1; c >= 0; --c) {
-    if (c < reflections) reflect(team, w, rows, cols, c, tau[c], spare);
+    if (c < reflections) reflect(team, w, rows, cols, c, tau[c], shares);
     team.for_each(0, rows, [&](int i) {
       const T unit = from_parts<T>(i == c ? 1 : 0);
       w(i, c) = c >= reflections || i < c ? unit : unit - (i == c ? tau[c] : tau[c] * w(i, c));
@@ -82,12 +82,12 @@ struct small_qr {
     const int m = small(a.rows);
     const int n = small(a.cols);
     T* const tau = memory;
-    T* const spare = tau + lines();
-    const local_matrix<T> w(spare + lines(), m);
+    T* const shares = tau + lines();
+    const local_matrix<T> w(shares + lines(), m);
     load(team, w, a, k);
-    triangulate(team, w, m, n, tau, spare);
+    triangulate(team, w, m, n, tau, shares);
     share_entries(team, r, [&](int i, int j) { r(k, i, j) = i <= j ? w(i, j) : from_parts<T>(0); });
-    multiply_reflections(team, w, m, small(q.cols), m < n ? m : n, tau, spare);
+    multiply_reflections(team, w, m, small(q.cols), m < n ? m : n, tau, shares);
     save(team, q, k, w);
   }
 };
