@@ -10,7 +10,7 @@ LIBRARY = Path(__file__).resolve().parent.parent / "include" / "gpuarray"
 LAYERS = ["support", "types", "shape", "formula", "plan", "backend", "runtime", "array", "ops"]
 LAYERS += ["core.hpp", "io", "interop", "distributed"]
 UMBRELLAS = {"complex.hpp", "distributed.hpp", "dlpack.hpp", "fft.hpp", "format.hpp", "linalg.hpp"}
-UMBRELLAS |= {"sparse.hpp", "text.hpp"}
+UMBRELLAS |= {"nn.hpp", "safetensors.hpp", "sparse.hpp", "text.hpp"}
 KNOW_CUDA = (
     *("backend/", "interop/", "distributed/"),
     *("support/config.hpp", "types/half.hpp", "formula/extrema.hpp", "formula/rounding.hpp"),

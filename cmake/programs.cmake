@@ -28,7 +28,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/join_sources.cmake")
 
 # The modules, such as fft, whose headers a source includes.
 function(_gpuarray_modules_of result source)
-  file(STRINGS "${source}" modules REGEX "^#include <gpuarray/(fft|linalg|sparse|text)\\.hpp>")
+  file(STRINGS "${source}" modules REGEX "^#include <gpuarray/(fft|linalg|nn|safetensors|sparse|text)\\.hpp>")
   list(TRANSFORM modules REPLACE ".*/(.*)\\.hpp.*" "\\1")
   set(${result} ${modules} PARENT_SCOPE)
 endfunction()

@@ -3,9 +3,17 @@
 # Sets `result` to the libraries of a module on a back end. A missing one becomes a target that does
 # not exist, whose name tells only those who link the module what to install.
 function(_gpuarray_module_libraries result module backend)
-  if(module STREQUAL "text" OR (module STREQUAL "sparse" AND backend STREQUAL "cpu"))
+  if(module MATCHES "^(nn|text)$" OR (module STREQUAL "sparse" AND backend STREQUAL "cpu"))
     set(${result} gpuarray::headers PARENT_SCOPE)
     return()
+  elseif(module STREQUAL "safetensors")
+    find_path(GPUARRAY_JSON_INCLUDE_DIR nlohmann/json.hpp DOC "The folder of nlohmann/json.hpp")
+    if(GPUARRAY_JSON_INCLUDE_DIR AND NOT TARGET gpuarray::json)
+      add_library(gpuarray::json INTERFACE IMPORTED GLOBAL)
+      target_include_directories(gpuarray::json INTERFACE "${GPUARRAY_JSON_INCLUDE_DIR}")
+    endif()
+    set(libraries gpuarray::json)
+    set(package nlohmann-json3-dev)
   elseif(module STREQUAL "sparse")
     set(libraries CUDA::cusparse)
     set(package libcusparse-dev)

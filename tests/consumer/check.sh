@@ -39,7 +39,8 @@ check_cpu_project() {
   check_cpu_program "$1/app"
 }
 
-modules="gpuarray::fft;gpuarray::linalg;gpuarray::sparse;gpuarray::text"
+modules="gpuarray::fft;gpuarray::linalg;gpuarray::nn;gpuarray::safetensors;gpuarray::sparse"
+modules+=";gpuarray::text"
 # Adds a program that links these targets to a project that is configured already.
 check_modules() {
   configure "$1" -DMODULES="$2"

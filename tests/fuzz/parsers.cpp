@@ -1,5 +1,5 @@
-// A libFuzzer target for every parser: .npy, IDX, gzip, .npz, tables and Matrix Market.
-// Whatever the bytes, io_error is the only allowed failure, and the calls must agree.
+// A libFuzzer target for every parser: .npy, IDX, gzip, .npz, safetensors, tables and Matrix
+// Market. Whatever the bytes, io_error is the only allowed failure, and the calls must agree.
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -13,6 +13,7 @@
 
 #include <gpuarray/io/npz_reader.hpp>
 #include <gpuarray/io/text/market_reader.hpp>
+#include <gpuarray/safetensors.hpp>
 #include <gpuarray/text.hpp>
 
 namespace ga = gpuarray;
@@ -44,6 +45,16 @@ void exercise(Info info, Load load) {
   require(reals && integers->shape() == described->shape);
   const auto expected = integers->to_host();
   require(reals && reals->to_host() == std::vector<double>(expected.begin(), expected.end()));
+}
+
+template <class Reader>
+void exercise_archive(const std::string& path) {
+  const auto archive = unless_refused([&] { return Reader(path); });
+  if (!archive) return;
+  for (const auto& name : archive->names()) {
+    exercise([&] { return archive->info(name); },
+             [&]<class T>(T) { return archive->template load<T>(name); });
+  }
 }
 
 void exercise_table(const std::string& path, const ga::text_options& options) {
@@ -85,12 +96,8 @@ std::string file_holding(const std::uint8_t* bytes, std::size_t size) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
   const std::string path = file_holding(bytes, size);
   exercise([&] { return ga::file_info(path); }, [&]<class T>(T) { return ga::load<T>(path); });
-  if (const auto archive = unless_refused([&] { return ga::npz_reader(path); })) {
-    for (const auto& name : archive->names()) {
-      exercise([&] { return archive->info(name); },
-               [&]<class T>(T) { return archive->load<T>(name); });
-    }
-  }
+  exercise_archive<ga::npz_reader>(path);
+  exercise_archive<ga::safetensors_reader>(path);
   exercise_table(path, {});
   exercise_table(path, {.delimiter = size % 2 == 0 ? ' ' : ';', .columns = {-1, 1}});
   exercise_matrix<double>(path);

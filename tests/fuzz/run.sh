@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Fuzzes the file parsers under the address and undefined-behaviour sanitizers. It needs clang with
-# libFuzzer, and NumPy. Usage: run.sh FOLDER [LIBFUZZER_OPTION...], such as -max_total_time=1800
+# libFuzzer, NumPy and safetensors.
+# Usage: run.sh FOLDER [LIBFUZZER_OPTION...], such as -max_total_time=1800
 set -euo pipefail
 here=$(dirname "$0")
 folder=$1

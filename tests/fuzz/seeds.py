@@ -10,6 +10,7 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
+import safetensors.numpy
 
 NPY_TYPES = ["?", "i1", "u1", "<i2", ">u2", ">i4", "<u4", "<i8", ">u8", "<f2", ">f4", "<f8", "<c8"]
 IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
@@ -46,6 +47,8 @@ def seeds() -> Iterator[bytes]:
         idx = struct.pack(">HBBII", 0, code, 2, 2, 3) + np.arange(6).astype(dtype).tobytes()
         yield idx
         yield gzip.compress(idx, 0, mtime=0)
+    yield safetensors.numpy.save({"a": np.arange(3, dtype="i2"), "b": np.ones((2, 0))}, {"c": "d"})
+    yield safetensors.numpy.save({"a": np.ones((2, 1), "f2"), "b": np.array(True)})
     yield from TEXTS
     yield gzip.compress(TEXTS[0], 0, mtime=0)
     whole = npy("<i4", (40,))

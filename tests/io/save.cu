@@ -1,9 +1,7 @@
 // save and .npz archives. numpy/read_back.py has NumPy read every type and shape.
 #include <doctest/doctest.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
@@ -18,6 +16,7 @@
 #include "support/allocation_failure.hpp"
 #include "support/checks.hpp"
 #include "support/files.hpp"
+#include "support/full_disk.hpp"
 
 namespace {
 
@@ -25,37 +24,6 @@ using namespace std::string_literals;
 using namespace support;
 
 using name_list = std::vector<std::string>;
-
-// While it lives, writes beyond `bytes` fail, as on a disk that fills up.
-class file_size_limit {
- public:
-  explicit file_size_limit(rlim_t bytes) : old_handler_(std::signal(SIGXFSZ, SIG_IGN)) {
-    getrlimit(RLIMIT_FSIZE, &old_limit_);
-    const rlimit limit{bytes, old_limit_.rlim_max};
-    setrlimit(RLIMIT_FSIZE, &limit);
-  }
-  file_size_limit(const file_size_limit&) = delete;
-  file_size_limit& operator=(const file_size_limit&) = delete;
-  ~file_size_limit() {
-    setrlimit(RLIMIT_FSIZE, &old_limit_);
-    std::signal(SIGXFSZ, old_handler_);
-  }
-
- private:
-  void (*old_handler_)(int);
-  rlimit old_limit_{};
-};
-
-template <class Call>
-verdict runs_out_of_room(rlim_t room, Call call, const char* name) {
-  const file_size_limit limit(room);
-  return throws<ga::io_error>(call, {name, "gpuarray-test-", "File too large"});
-}
-
-bool is_untouched(const scratch_file& file) {
-  return content_of(file.path) == "old" &&
-         std::distance(fs::directory_iterator(file.folder), {}) == 1;
-}
 
 std::vector<ga::compression> methods() {
   if (no_zlib) return {ga::compression::stored};

@@ -12,13 +12,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import ml_dtypes
 import numpy as np
+import safetensors.numpy
 from numpy.typing import NDArray
 
 Arrays = dict[str, NDArray[Any]]
 
 TYPES = ["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16"]
 SHAPES = [(), (0,), (1,), (7,), (3, 0, 2), (2, 3), (3, 1, 5), (2, 1, 2, 1, 2, 1, 2, 3)]
+METADATA = {"format": "pt", '"大"\n': ""}
 
 
 def random_bits(dtype: str, shape: tuple[int, ...]) -> NDArray[Any]:
@@ -44,11 +47,27 @@ def as_npy(array: NDArray[Any]) -> bytes:
     return file.getvalue()
 
 
+def as_tensors(arrays: Arrays) -> Arrays:
+    """Those that safetensors has, and the same bits as bfloat16."""
+    kept = {name: a for name, a in arrays.items() if "Fortran" not in name and a.itemsize < 16}
+    halves = {name: a for name, a in kept.items() if a.dtype == "f2"}
+    return kept | {f"b{name}": a.view(ml_dtypes.bfloat16) for name, a in halves.items()}
+
+
+def check_tensors(original: Path, copy: Path) -> None:
+    found, wanted = (dict(safetensors.deserialize(path.read_bytes())) for path in (copy, original))
+    assert found == wanted
+    with safetensors.safe_open(copy, "numpy") as file:
+        assert file.metadata() == METADATA
+
+
 def check(program: str, arrays: Arrays, savez: Callable[..., None]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         savez(folder / "input.npz", **arrays)
+        safetensors.numpy.save_file(as_tensors(arrays), folder / "input.safetensors", METADATA)
         subprocess.run([program, scratch], check=True)
+        check_tensors(folder / "input.safetensors", folder / "copy.safetensors")
         for name, array in arrays.items():
             assert as_npy(np.load(folder / f"{name}.npy")) == as_npy(array), name
         for method in ("stored", "deflated"):

@@ -34,23 +34,25 @@ struct stored_type {
   char kind;  // 'b'ool, 'i'nt, 'u'int, 'f'loat or 'c'omplex
   int size;
   std::endian byte_order;
+  bool is_bfloat = false;  // which NumPy lacks
 
   template <element T>
   [[nodiscard]] static constexpr stored_type of() {
-    return {kind_for(element_traits<T>::encoded_as), sizeof(T), std::endian::native};
+    return {kind_for(element_traits<T>::encoded_as), sizeof(T), std::endian::native,
+            std::is_same_v<T, bfloat16>};
   }
 
   template <element T>
   [[nodiscard]] constexpr bool is() const {
-    return kind == of<T>().kind && size == of<T>().size && !std::is_same_v<T, bfloat16>;
+    return kind == of<T>().kind && size == of<T>().size && is_bfloat == of<T>().is_bfloat;
   }
 
   /// Calls `action(T{})` for the element type T that this is. False if it is none.
   template <class Action>
   bool visit(Action action) const {  // NOLINT(modernize-use-nodiscard): few callers can fail
     return visit_among<bool, std::int8_t, std::int16_t, std::int32_t, std::int64_t, std::uint8_t,
-                       std::uint16_t, std::uint32_t, std::uint64_t, half, float, double, complex64,
-                       complex128>(action);
+                       std::uint16_t, std::uint32_t, std::uint64_t, half, bfloat16, float, double,
+                       complex64, complex128>(action);
   }
 
   /// NumPy's name, also for the types that no array can hold.
@@ -64,7 +66,7 @@ struct stored_type {
       case 'u':
         return message("uint", bits);
       case 'f':
-        return message("float", bits);
+        return message(is_bfloat ? "bfloat" : "float", bits);
       case 'c':
         return message("complex", bits);
       case 'S':

@@ -60,6 +60,9 @@ class file_sink final : public byte_sink {
 
   [[nodiscard]] std::int64_t size() const { return size_; }
 
+  /// Where the bytes are until `finish`. It is empty for a pipe or a device.
+  [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }
+
   void finish() override {
     if (draft_.empty()) return;
     // Some file systems find out only now that the disk is full.

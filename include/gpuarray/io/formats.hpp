@@ -44,9 +44,8 @@ inline array_header read_any_header(byte_source& source) {
   throw io_error("the file is neither .npy nor IDX");
 }
 
-/// The header of an array that can exist, and that is all there if the source can tell.
-inline array_header read_checked_header(byte_source& source) {
-  const array_header header = read_any_header(source);
+/// The array must be one that can exist, and be all there if the source can tell.
+inline void check_header(const byte_source& source, const array_header& header) {
   if (!header.type.visit([](auto /*supported*/) {})) {
     throw io_error(message("elements of type ", header.type.name(), " are not supported"));
   }
@@ -64,6 +63,11 @@ inline array_header read_checked_header(byte_source& source) {
                            header.shape, " takes ", needed, " bytes, but only ", *present,
                            " follow the header"));
   }
+}
+
+inline array_header read_checked_header(byte_source& source) {
+  const array_header header = read_any_header(source);
+  check_header(source, header);
   return header;
 }
 

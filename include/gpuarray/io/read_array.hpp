@@ -86,11 +86,9 @@ device_array<T> read_in_order(byte_source& source, const array_header& header) {
                             [&](std::span<T> chunk) { read_elements(source, header.type, chunk); });
 }
 
-/// Reads a header and its elements.
+/// `header` has passed `check_header`.
 template <class T>
-device_array<T> read_array(byte_source& source) {
-  forbid_recording("load");
-  const array_header header = read_checked_header(source);
+device_array<T> read_after_header(byte_source& source, const array_header& header) {
   check_convertible<T>(header.type);
   const std::int64_t size = header.shape.product();
   if (const auto ending = source.fork(size * header.type.size);
@@ -103,6 +101,13 @@ device_array<T> read_array(byte_source& source) {
   auto result = read_in_order<T>(source, header);
   check_ending(source, header);
   return result;
+}
+
+/// Reads a header and its elements.
+template <class T>
+device_array<T> read_array(byte_source& source) {
+  forbid_recording("load");
+  return read_after_header<T>(source, read_checked_header(source));
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail
