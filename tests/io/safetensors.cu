@@ -120,7 +120,7 @@ TEST_CASE("a tensor of several chunks comes back whole") {
   const scratch_file file("");
   const auto values = counting<int>(1'300'001);
   ga::safetensors_writer out(file.path);
-  out.add("flag", constant<bool>(1, true));
+  out.add("flag", constant<bool>(1, 1));
   out.add("values", values);
   out.close();
   CHECK(ga::safetensors_reader(file.path).load<int>("values").to_host() == values.to_host());

@@ -55,8 +55,8 @@ def as_tensors(arrays: Arrays) -> Arrays:
 
 
 def check_tensors(original: Path, copy: Path) -> None:
-    found, wanted = (dict(safetensors.deserialize(path.read_bytes())) for path in (copy, original))
-    assert found == wanted
+    read: Callable[[bytes], list[tuple[str, Any]]] = safetensors.deserialize
+    assert dict(read(copy.read_bytes())) == dict(read(original.read_bytes()))
     with safetensors.safe_open(copy, "numpy") as file:
         assert file.metadata() == METADATA
 

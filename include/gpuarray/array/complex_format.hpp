@@ -38,7 +38,7 @@ small_vector<std::string> complex_texts(const std::vector<T>& values, int precis
   for (std::string& text : imaginary) text = with_sign(text);
   align_right(imaginary, 0);
   for (std::size_t i = 0; i < texts.size(); ++i)
-    texts[i] += imaginary[i].insert(imaginary[i].find_last_not_of(' ') + 1, "j");
+    texts[i] += imaginary[i].insert(imaginary[i].find_last_not_of(' ') + 1, 1, 'j');
   return texts;
 }
 

@@ -37,9 +37,8 @@ template <class Task>
 team_shape shape_for(const Task& task, std::int64_t count) {
   const int least =
       shift_to_cover(max_of(task.lines(), tuning::small_matrix_least_threads), warp_size);
-  const std::int64_t wanted =
-      max_of<std::int64_t>(tuning::small_matrix_enough_threads / count,
-                           team_bytes(task) / tuning::small_matrix_thread_bytes);
+  const auto wanted = max_of<std::int64_t>(tuning::small_matrix_enough_threads / count,
+                                           team_bytes(task) / tuning::small_matrix_thread_bytes);
   const int useful = min_of(task.cells() / tuning::small_matrix_least_thread_cells,
                             tuning::small_matrix_most_threads);
   const int size = max_of(least, shift_to_cover(wanted, useful));

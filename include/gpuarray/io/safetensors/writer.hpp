@@ -60,7 +60,8 @@ inline void write_file(byte_sink& sink, std::string members, std::vector<tensor>
   std::vector<tensor*> in_order;
   in_order.reserve(tensors.size());
   for (tensor& entry : tensors) in_order.push_back(&entry);
-  std::ranges::stable_sort(in_order, {}, [](tensor* at) { return -type_called(at->dtype)->size; });
+  std::ranges::sort(in_order, {},
+                    [](tensor* at) { return std::pair(-type_called(at->dtype)->size, at); });
   std::vector<std::pair<std::int64_t, std::int64_t>> stretches;
   std::int64_t covered = 0;
   for (tensor* entry : in_order) {
