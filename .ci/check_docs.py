@@ -39,6 +39,7 @@ EVERY_HEADER = """\
 #include <gpuarray/interop/mdspan.hpp>
 #include <gpuarray/interop/thrust.hpp>
 #include <gpuarray/linalg.hpp>
+#include <gpuarray/nn.hpp>
 #include <gpuarray/safetensors.hpp>
 #include <gpuarray/sparse.hpp>
 #include <gpuarray/text.hpp>

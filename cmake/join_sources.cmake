@@ -12,7 +12,7 @@ function(gpuarray_join_sources list_name program per_unit)
     file(READ "${source}" code)
     if(NOT source MATCHES "\\.cu$" OR "\n${code}" MATCHES "\n#(if|define).*\n#include")
       list(APPEND result "${source}")  # It configures its headers.
-    elseif(code MATCHES "#include <gpuarray(/fft|/linalg|/sparse)?.hpp>")
+    elseif(code MATCHES "#include <gpuarray(/fft|/linalg|/nn|/sparse)?.hpp>")
       list(PREPEND joinable "${source}")  # Side by side, so that fewer units parse CUB.
     else()
       list(APPEND joinable "${source}")

@@ -20,6 +20,8 @@ struct test_settings {
   std::int64_t piece_limit = std::int64_t{1} << 31;
   /// The solvers leave a matrix with a longer side to their library.
   std::int64_t small_matrix_limit = INT64_MAX;
+  /// Without them, attention runs as on a T4.
+  bool uses_tensor_cores = true;
   /// This many allocations succeed, and then one finds no memory. Negative means that none fails.
   std::int64_t allocations_before_failure = -1;
   /// Refuse an expression whose arrays have been written since it was built.

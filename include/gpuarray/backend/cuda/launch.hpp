@@ -13,10 +13,10 @@ struct loaded_kernel {
   const void* kernel;
   int device;
   CUfunction function;
-  /// Whether it has the instruction in `wait_for_previous_kernel`. The device's own version does
-  /// not tell, since it may be running older PTX. Nor does the version of the PTX alone, which
-  /// link-time optimisation raises.
-  bool waits;
+  /// Whose instructions it has, as in `__CUDA_ARCH__`. The device's own version does not tell,
+  /// since it may be running older PTX. Nor does the version of the PTX alone, which link-time
+  /// optimisation raises.
+  int architecture;
 };
 
 inline const loaded_kernel& load_kernel(const void* kernel, int device) {
@@ -28,7 +28,7 @@ inline const loaded_kernel& load_kernel(const void* kernel, int device) {
     CUfunction function = nullptr;
     check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
     check(cudaGetFuncBySymbol(&function, kernel), "loading a kernel");
-    slot = {kernel, device, function, attributes.ptxVersion >= 90 && newest_architecture >= 900};
+    slot = {kernel, device, function, min_of(10 * attributes.ptxVersion, newest_architecture)};
   }
   return slot;
 }
@@ -48,7 +48,8 @@ inline void launch_erased(const queue& on, const void* kernel, dim3 blocks, bloc
   CUlaunchAttribute early_start{};
   early_start.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
   early_start.value.programmaticStreamSerializationAllowed = 1;
-  const bool starts_early = loaded.waits && (CUDART_VERSION >= 12030 || !on.recording);
+  const bool starts_early =
+      loaded.architecture >= 900 && (CUDART_VERSION >= 12030 || !on.recording);
   const CUlaunchConfig config{
       blocks.x, blocks.y,           blocks.z,  block.threads, 1,
       1,        block.shared_bytes, on.stream, &early_start,  starts_early ? 1U : 0U};
