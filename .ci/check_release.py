@@ -72,7 +72,7 @@ def run_example(example: Path, expected: Path, folder: Path) -> None:
     program = build_for_cpu(f'#include "{example}"', folder)
     if not expected.exists():
         return run(folder, program)
-    compare = ROOT / "cmake/checks/example_output.cmake"
+    compare = expected.parents[2] / "cmake/checks/example_output.cmake"
     run(folder, "cmake", f"-Dexample={program}", f"-Dexpected={expected}", "-P", compare)
 
 

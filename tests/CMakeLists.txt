@@ -36,21 +36,6 @@ file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/CTestCustom.cmake" CONTENT
   "set(CTEST_CUSTOM_POST_TEST [[\"${CMAKE_COMMAND}\" \"-Dsuite=$<TARGET_FILE:gpuarray_tests>\" \
 -P \"${checks}/list_skipped.cmake\"]])\n" CONDITION "$<CONFIG:${CMAKE_BUILD_TYPE}>")
 
-# What needs a process of its own, such as start-up and exit.
-file(GLOB programs CONFIGURE_DEPENDS programs/*.cu programs/${gpuarray_backend}/*)
-foreach(source IN LISTS programs)
-  cmake_path(GET source STEM name)
-  gpuarray_add_program(program_${name} "${source}")
-  target_include_directories(program_${name} PRIVATE .)
-  target_link_libraries(program_${name} PRIVATE ${CMAKE_DL_LIBS})
-  add_test(NAME programs/${name} COMMAND program_${name})
-  set_tests_properties(programs/${name} PROPERTIES LABELS programs ${exclusive})
-endforeach()
-
-if(gpuarray_backend STREQUAL "cuda")
-  target_compile_options(program_fast_math PRIVATE --use_fast_math)
-endif()
-
 file(GLOB outputs CONFIGURE_DEPENDS examples/*.txt)
 foreach(expected IN LISTS outputs)
   cmake_path(GET expected STEM name)
@@ -65,6 +50,7 @@ foreach(expected IN LISTS outputs)
 endforeach()
 
 add_subdirectory(builds)
+add_subdirectory(programs)
 add_subdirectory(distributed)
 
 # Misuse that must not compile. Only front ends run, so no GPU is needed.
