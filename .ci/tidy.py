@@ -45,6 +45,10 @@ def batches(sources: list[Path]) -> list[list[Path]]:
 
 def joined(batch: list[Path]) -> str:
     includes = {line for source in batch for line in preamble(source).splitlines()}
+    if is_cuda(batch[0]):  # No source there includes the modules' CUDA code.
+        includes |= {
+            f"#include <gpuarray/{name}.hpp>" for name in ("fft", "linalg", "nn", "sparse")
+        }
     lines = sorted(line for line in includes if line.startswith("#include"))
     for number, source in enumerate(batch):
         body = f'#include "{source}"  // NOLINT'
