@@ -200,7 +200,7 @@ TEST_CASE("lu_solve refuses pivots that lu_factor cannot have given") {
   }
 }
 
-TEST_CASE("a failed allocation changes nothing in a solver") {
+TEST_CASE("a failed allocation changes nothing in a solver" * doctest::test_suite("repetitive")) {
   const setting_scope routes(ga::detail::settings().small_matrix_limit, 16);
   for (const int64_t n : {3, 33}) {
     const doubles a = well_behaved(n);

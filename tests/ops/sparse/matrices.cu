@@ -131,7 +131,7 @@ TEST_CASE("property: sparse matrices agree with their dense forms") {
   });
 }
 
-TEST_CASE("sparse calls survive a failed allocation") {
+TEST_CASE("sparse calls survive a failed allocation" * doctest::test_suite("repetitive")) {
   CHECK(fails_cleanly(
       [](operands& o) {
         const auto a = sparse::from_dense(o.x);

@@ -148,8 +148,8 @@ void run_transposed(const queue& on, const Formula& formula, const loop_nest& ne
 
 /// Packs need a second axis as long as they are. If it is shorter, a long first axis is folded into
 /// rows, of which the last may be short, or else the longest of the others takes its place.
-inline void describe_stepwise(const loop_nest& nest, int width, stepwise_operand* operands,
-                              stepwise_grid& grid) {
+inline void describe_stepwise(const loop_nest& nest, int width, int threads,
+                              stepwise_operand* operands, stepwise_grid& grid) {
   const auto extent = [&](std::int64_t axis) {
     return axis < nest.rank() ? nest.extents[axis] : 1;
   };
@@ -160,8 +160,7 @@ inline void describe_stepwise(const loop_nest& nest, int width, stepwise_operand
   if (is_short && !folds) std::swap(axes[1], axes[extent(2) < extent(3) ? 3 : 2]);
 
   const std::int64_t plane_size = extent(0) * (folds ? 1 : extent(axes[1]));
-  const std::int64_t cols =
-      folds ? min_of<std::int64_t>(warps * warp_size, tuning::stepwise_threads) : extent(0);
+  const std::int64_t cols = folds ? min_of<std::int64_t>(warps * warp_size, threads) : extent(0);
   const int pack_rows = plane_size < cols * width ? 1 : width;
   const std::int64_t packs = ceil_div(plane_size, cols * pack_rows);
   grid = {{make_divider(cols), make_divider(packs), make_divider(extent(axes[2]))},
@@ -184,10 +183,12 @@ template <class... Outputs, class Formula>
   requires has_many_inputs<Formula>
 void run_elementwise(const queue& on, const Formula& formula, const loop_nest& nest) {
   stepwise_arguments<operand_count<Formula, Outputs...>> arguments;
-  describe_stepwise(nest, stepwise_width<Formula, Outputs...>, arguments.operands, arguments.grid);
-  const auto blocks = ceil_div(arguments.grid.threads, tuning::stepwise_threads);
-  launch(on, stepwise_kernel<Formula, Outputs...>, static_cast<unsigned>(blocks),
-         tuning::stepwise_threads, arguments, formula);
+  constexpr int threads = stepwise_threads<Formula>;
+  describe_stepwise(nest, stepwise_width<Formula, Outputs...>, threads, arguments.operands,
+                    arguments.grid);
+  const auto blocks = ceil_div(arguments.grid.threads, threads);
+  launch(on, stepwise_kernel<Formula, Outputs...>, static_cast<unsigned>(blocks), threads,
+         arguments, formula);
 }
 
 /// Its packs already run along the second axis.

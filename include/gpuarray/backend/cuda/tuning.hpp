@@ -43,8 +43,10 @@ inline constexpr int patch_min_plane = 1024;
 /// A `let` with more inputs loads them stepwise. That would take newton_8, which has 12, from 417
 /// to 510.
 inline constexpr int let_inputs = 16;
-/// With 256, hdiff takes 3% longer, and stencil_27 and d3q19 the same.
+/// With 256 threads hdiff takes 157 against 151. With 64, stencil_125 takes 3085 against 1646.
 inline constexpr int stepwise_threads = 64;
+inline constexpr int stepwise_long_threads = 256;
+inline constexpr int stepwise_long_inputs = 63;
 /// Of a thread's pack, which shares the work of finding each operand.
 inline constexpr int stepwise_pack_bytes = 32;
 /// With more, packs are half as long, since all outputs wait in registers: d3q19 would spill.

@@ -16,6 +16,11 @@ inline constexpr int stepwise_width =
     tuning::stepwise_pack_bytes / (sizeof...(Outputs) > tuning::stepwise_few_outputs ? 2 : 1) /
     widest_size(concat_t<typename Let::inputs, type_list<float, Outputs...>>{});
 
+template <class Let>
+inline constexpr int stepwise_threads =
+    Let::inputs::size > tuning::stepwise_long_inputs ? tuning::stepwise_long_threads
+                                                     : tuning::stepwise_threads;
+
 struct stepwise_operand {
   char* data;
   std::int64_t step;  // in bytes, from one element of a pack to the next
@@ -83,12 +88,12 @@ struct column {
 /// The elementwise kernel for a `let` with many inputs. It loads them as each binding needs them,
 /// an element at a time, which takes few registers and little code.
 template <class Let, class... Outputs>
-__global__ void __launch_bounds__(tuning::stepwise_threads) stepwise_kernel(
+__global__ void __launch_bounds__(stepwise_threads<Let>) stepwise_kernel(
     GPUARRAY_GRID_CONSTANT stepwise_arguments<operand_count<Let, Outputs...>> arguments,
     GPUARRAY_GRID_CONSTANT Let formula) {
   constexpr int width = stepwise_width<Let, Outputs...>;
   const stepwise_grid& grid = arguments.grid;
-  std::uint32_t rest = blockIdx.x * tuning::stepwise_threads + threadIdx.x;
+  std::uint32_t rest = blockIdx.x * stepwise_threads<Let> + threadIdx.x;
   const bool exists = rest < grid.threads;
   column<width> at{};
 #pragma unroll
