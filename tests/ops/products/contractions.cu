@@ -201,6 +201,13 @@ TEST_CASE("einsum contracts the cheapest pair first") {
         tall.nbytes());
 }
 
+TEST_CASE("of equal pairs, einsum first sums along contiguous rows") {
+  // A sum down the columns would lose the 1.
+  const ga::device_array<float> m{{1e10F, -1e10F}, {1, 0}};
+  const auto ones = constant(2, 1);
+  CHECK(ga::einsum("i,ij,j", ones, m, ones).item() == 1);
+}
+
 TEST_CASE("einsum says what is wrong with its subscripts and shapes") {
   const auto a = counting<float>({2, 3});
   const auto of_one = [&](const char* subscripts) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <tuple>
 #include <utility>
 
 #include <gpuarray/array/regions.hpp>
@@ -64,9 +65,16 @@ class contraction {
     factors_[k] = std::move(sums);
   }
 
-  /// Pairs that share a label of a sum go first, since the others only make a larger factor.
+  /// Whether `x` has all the labels of the `other` factor, and loses its innermost one.
+  static bool sums_rows(const labelled_region& x, label_set other, label_set kept) {
+    const dims order = x.outermost_first(x.set());
+    return (other & ~x.set()) == 0 && !order.empty() && (kept & label_bit(order[-1])) == 0;
+  }
+
+  /// Pairs that share a label of a sum go first, since the others only make a larger factor. Of
+  /// equal ones, a sum along contiguous rows is the fastest.
   [[nodiscard]] std::pair<std::size_t, std::size_t> cheapest_pair() const {
-    using cost = std::pair<bool, std::pair<double, double>>;
+    using cost = std::tuple<bool, double, double, bool>;
     std::pair<std::size_t, std::size_t> best{0, 0};
     cost least;
     for (std::size_t j = 1; j < factors_.size(); ++j) {
@@ -74,7 +82,8 @@ class contraction {
         const label_set a = factors_[i].set();
         const label_set b = factors_[j].set();
         const label_set kept = (a | b) & needed_beyond(i, j);
-        const cost own{(a & b & ~output_) == 0, {extents_.size_of(a | b), extents_.size_of(kept)}};
+        const cost own{(a & b & ~output_) == 0, extents_.size_of(a | b), extents_.size_of(kept),
+                       !sums_rows(factors_[i], b, kept) && !sums_rows(factors_[j], a, kept)};
         if (__builtin_popcountll(kept) > max_rank || (best.second > 0 && own >= least)) continue;
         best = {i, j};
         least = own;
