@@ -11,6 +11,7 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
+from attention_jobs import torch_attention
 from fft_jobs import fft_formulas
 from jobs import (
     BETA1,
@@ -91,6 +92,7 @@ def pytorch() -> Peer:
 
     mean, deviation = 0.1307, 0.3081
     works = formulas(torch) | torch_products(torch) | torch_sparse(torch)
+    works |= torch_attention(torch, importlib.import_module("torch.nn.attention"))
     works |= {
         "floyd_warshall": all_paths(lambda d, column, row: torch.minimum(d, column + row)),
         "describe": lambda x: torch.stack(

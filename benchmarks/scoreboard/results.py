@@ -36,6 +36,7 @@ BEST_PEER_TARGETS = {
     **dict.fromkeys(["spmv", "spmv_banded", "spmm_64"], 1.05),
     **dict.fromkeys(["spmv_small", "spmm_small"], 0.5),
     "cg_100": 0.7,
+    "attention_causal": 1.15,
     **dict.fromkeys(["convolve2d_5", "einsum_attention", "einsum_bilinear", "einsum_tucker"], 1.0),
     **{
         f"{solver}_{size}": target

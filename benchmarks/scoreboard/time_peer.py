@@ -14,6 +14,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from attention_jobs import attention_jobs
 from fft_jobs import fft_jobs
 from jobs import Array, Ids, Job, Whole, Work, all_jobs
 from linalg_jobs import SolverJob, linalg_jobs
@@ -114,7 +115,7 @@ def main(peer_name: str, wanted: str = "") -> None:
     batch_seconds = GPU_BATCH_SECONDS if peer_name in ON_GPU else CPU_BATCH_SECONDS
     microseconds, failures = {}, {}
     jobs = all_jobs(peer_name in ON_GPU) | moving_jobs() | reduction_jobs()
-    jobs |= fft_jobs() | linalg_jobs() | product_jobs() | sparse_jobs()
+    jobs |= fft_jobs() | linalg_jobs() | product_jobs() | sparse_jobs() | attention_jobs()
     for name, job in jobs.items():
         if name in peer.works and re.search(wanted, name):
             try:
