@@ -31,9 +31,9 @@ declare -A planted=([memcheck]='Invalid __global__ write' [racecheck]='Race repo
   [initcheck]='Uninitialized __global__ memory read' [synccheck]='Barrier error')
 # memcheck's search for stream-ordered races does not know that a finished event orders what follows,
 # and initcheck does not see the bulk stores with which cuBLAS writes what the host then copies.
-# One of cuSOLVER's kernels for eig reads unwritten memory, which does not affect its results.
+# The kernels with which cuSOLVER balances a matrix for eig read unwritten memory, to no effect.
 declare -A options=([memcheck]='--leak-check full'
-  [initcheck]='--check-api-memory-access no --kernel-name-exclude kns=gebal_singleton'
+  [initcheck]='--check-api-memory-access no --kernel-name-exclude kns=gebal_'
   [racecheck]='--kernel-name-exclude kns=_ZN3cub --racecheck-num-workers 2' [synccheck]='')
 for tool in "${tools[@]}"; do
   [[ -v planted[$tool] ]] || { echo "$tool is not one of ${!planted[*]}" >&2 && exit 2; }
