@@ -24,9 +24,6 @@ if(GPUARRAY_SANITIZE MATCHES "thread")  # It cannot see how these two synchronis
 endif()
 
 set(GPUARRAY_FILES_PER_UNIT 1 CACHE STRING "How many files of a program are compiled as one")
-if(DEFINED ENV{GPUARRAY_FILES_PER_UNIT})  # A workflow preset takes no options.
-  set(GPUARRAY_FILES_PER_UNIT $ENV{GPUARRAY_FILES_PER_UNIT})
-endif()
 include("${CMAKE_CURRENT_LIST_DIR}/join_sources.cmake")
 
 # The modules, such as fft, whose headers a source includes.

@@ -29,7 +29,7 @@ class header_parser {
     return std::move(parser.found_);
   }
 
-  bool null() { return skip(place() == in::metadata ? in::metadata : in::unknown_field); }
+  bool null() { return skip(place() == in::metadata_map ? in::metadata_map : in::unknown_field); }
   bool boolean(bool /*value*/) { return skip(); }
   bool number_integer(std::int64_t /*negative*/) { return skip(); }
   bool number_float(double /*value*/, const std::string& /*text*/) { return skip(); }
@@ -64,7 +64,7 @@ class header_parser {
   bool start_object(std::size_t /*size*/) {
     if (place() == in::tensor) {
       found_.tensors.push_back({name_, {}, {}});
-    } else if (place() != in::file && place() != in::metadata) {
+    } else if (place() != in::file && place() != in::metadata_map) {
       skip();
     }
     ++depth_;
@@ -100,7 +100,7 @@ class header_parser {
   /// What the next value is.
   enum class in : std::uint8_t {
     file,
-    metadata,
+    metadata_map,
     metadata_value,
     tensor,
     dtype,
@@ -111,7 +111,7 @@ class header_parser {
 
   [[nodiscard]] in place() const {
     if (depth_ == 0) return in::file;
-    if (name_ == metadata_key) return depth_ == 1 ? in::metadata : in::metadata_value;
+    if (name_ == metadata_key) return depth_ == 1 ? in::metadata_map : in::metadata_value;
     if (depth_ == 1) return in::tensor;
     if (field_ == "dtype") return in::dtype;
     if (field_ != "shape" && field_ != "data_offsets") return in::unknown_field;
@@ -125,7 +125,7 @@ class header_parser {
         return true;
       case in::file:
         throw io_error("the header is not a JSON object");
-      case in::metadata:
+      case in::metadata_map:
       case in::metadata_value:
         throw io_error("the metadata must map strings to strings");
       case in::tensor:
