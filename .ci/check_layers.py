@@ -1,5 +1,5 @@
-"""Checks that each header includes only its own layer and those before it, and that only the back
-ends, interop and distributed know CUDA."""
+"""Checks that each header includes only its own layer and those before it, that only the back ends,
+interop, jit and distributed know CUDA, and that device code lies where NVRTC can read it."""
 
 import re
 import sys
@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 LIBRARY = Path(__file__).resolve().parent.parent / "include" / "gpuarray"
-LAYERS = ["support", "types", "shape", "formula", "plan", "backend", "runtime", "array", "ops"]
-LAYERS += ["core.hpp", "io", "interop", "distributed"]
+LAYERS = ["support", "types", "shape", "formula", "plan", "backend", "functors", "runtime"]
+LAYERS += ["array", "ops", "core.hpp", "io", "interop", "jit", "distributed"]
 UMBRELLAS = {"complex.hpp", "distributed.hpp", "dlpack.hpp", "fft.hpp", "format.hpp", "linalg.hpp"}
 UMBRELLAS |= {"nn.hpp", "safetensors.hpp", "sparse.hpp", "text.hpp"}
 KNOW_CUDA = (
-    *("backend/", "interop/", "distributed/"),
+    *("backend/", "interop/", "jit/", "distributed/"),
     *("support/config.hpp", "types/half.hpp", "formula/extrema.hpp", "formula/rounding.hpp"),
     "formula/complex_math.hpp",
 )
@@ -41,6 +41,7 @@ BREACHES = [
     ("runtime/a.hpp", "cudaFree(data);"),
     ("plan/a.hpp", "#ifdef GPUARRAY_BACKEND_CUDA"),
     ("array/a.hpp", "#ifdef __CUDACC__"),
+    ("ops/a.hpp", "GPUARRAY_DEVICE void operator()(int i) const;"),
 ]
 
 
@@ -66,7 +67,9 @@ def faults(header: str, text: str) -> Iterator[str]:
         if not may_include(header, included):
             yield f"it may not include {included}"
     if not header.startswith(KNOW_CUDA) and (word := CUDA_CODE.search(code)):
-        yield f"only backend, interop and distributed may name {word[0]}"
+        yield f"only backend, interop, jit and distributed may name {word[0]}"
+    if LAYERS.index(header.split("/")[0]) > LAYERS.index("functors") and "GPUARRAY_DEVICE " in code:
+        yield "its device code belongs in functors/"
 
 
 def main() -> int:

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include <gpuarray/array/rearrange.hpp>
+#include <gpuarray/functors/progression.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 
@@ -29,35 +30,6 @@ device_array<T> filled(const char* name, const dims& shape, const E& e) {
   assign<T, false>(name, region_of(result), e);
   return result;
 }
-
-/// `start + i * step`. Integers are exact; floating values are worked out in double, and rounded
-/// where NumPy rounds them.
-template <class T, class Wide>
-struct progression {
-  static constexpr const char* name = "arange";
-  static constexpr bool pure = true;
-  template <class Index>
-  using signature = types<T, Index>;
-
-  Wide start;
-  Wide step;
-  std::int64_t exact_at = 0;  // an index whose value must not suffer from rounding
-  Wide exact_value = start;
-  Wide parts = 1;  // of `step` that an index stands for, if one would be too small for a double
-
-  GPUARRAY_DEVICE stored_t<T> operator()(std::int64_t i) const {
-    using arithmetic::wrapping;
-    const auto index = static_cast<Wide>(i);
-    if constexpr (std::is_integral_v<Wide>) {
-      return convert<stored_t<T>>(
-          static_cast<Wide>(wrapping(start) + wrapping(index) * wrapping(step)));
-    } else {
-      const Wide steps = parts == 1 ? index : index / parts;
-      const Wide value = i == exact_at ? exact_value : arithmetic::add(steps * step, start);
-      return convert<stored_t<T>>(std::is_integral_v<T> ? std::floor(value) : value);
-    }
-  }
-};
 
 template <class T, class Wide>
 device_array<T> counted(const char* name, std::int64_t count, const progression<T, Wide>& rule) {

@@ -5,7 +5,6 @@
 
 // The part of the back ends that core.hpp leaves out, because CUB is slow to compile.
 #ifndef GPUARRAY_BACKEND_CUDA
-#include <gpuarray/backend/cpu/atomic.hpp>
 #include <gpuarray/backend/cpu/convolution.hpp>
 #include <gpuarray/backend/cpu/copies.hpp>
 #include <gpuarray/backend/cpu/histogram.hpp>
@@ -14,9 +13,7 @@
 #include <gpuarray/backend/cpu/scan.hpp>
 #include <gpuarray/backend/cpu/select.hpp>
 #include <gpuarray/backend/cpu/sort.hpp>
-#else
-#include <gpuarray/backend/cuda/atomic.hpp>
-#ifdef __CUDACC__
+#elif defined(__CUDACC__)
 #include <gpuarray/backend/cuda/convolution.hpp>
 #include <gpuarray/backend/cuda/copies.hpp>
 #include <gpuarray/backend/cuda/histogram.hpp>
@@ -25,5 +22,4 @@
 #include <gpuarray/backend/cuda/scan.hpp>
 #include <gpuarray/backend/cuda/select.hpp>
 #include <gpuarray/backend/cuda/sort.hpp>
-#endif
 #endif

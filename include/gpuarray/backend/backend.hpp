@@ -1,15 +1,13 @@
 #pragma once
 
-#include <gpuarray/support/config.hpp>
+#include <gpuarray/backend/intrinsics.hpp>
 
 // The two back ends offer the same functions in `detail::backend`, file for file.
 #ifdef GPUARRAY_BACKEND_CUDA
 #include <gpuarray/backend/cuda/describe.hpp>
 #include <gpuarray/backend/cuda/device.hpp>
-#include <gpuarray/backend/cuda/fault_flag.hpp>
 #include <gpuarray/backend/cuda/graph.hpp>
 #include <gpuarray/backend/cuda/libraries/blas.hpp>
-#include <gpuarray/backend/cuda/math.hpp>
 #include <gpuarray/backend/cuda/memory.hpp>
 #include <gpuarray/backend/cuda/product_routes.hpp>
 #include <gpuarray/backend/cuda/stream.hpp>
@@ -29,10 +27,8 @@
 #include <gpuarray/backend/cpu/device.hpp>
 #include <gpuarray/backend/cpu/each_index.hpp>
 #include <gpuarray/backend/cpu/elementwise.hpp>
-#include <gpuarray/backend/cpu/fault_flag.hpp>
 #include <gpuarray/backend/cpu/fused_rows.hpp>
 #include <gpuarray/backend/cpu/graph.hpp>
-#include <gpuarray/backend/cpu/math.hpp>
 #include <gpuarray/backend/cpu/memory.hpp>
 #include <gpuarray/backend/cpu/product.hpp>
 #include <gpuarray/backend/cpu/reduce.hpp>

@@ -66,15 +66,27 @@ struct constant : terminal {
   }
 };
 
+template <class Function>
+inline constexpr bool is_cheap = requires { requires Function::cheap; };
+
 /// These let a sum recognise a product among its arguments.
 template <class Function>
 inline constexpr bool is_float_sum = false;
 template <class Formula>
 inline constexpr bool is_float_product = false;
 
-/// A function whose first argument says which of the other two is the result.
+/// The second argument where the first is negative, and else the third. It computes only that one.
+template <class T>
+struct choosing {
+  using result = T;
+  static constexpr bool pure = true;
+  static constexpr bool cheap = true;
+};
+
 template <class Function>
 inline constexpr bool is_choice = false;
+template <class T>
+inline constexpr bool is_choice<choosing<T>> = true;
 
 /// The argument of a call that it takes in by a multiply-add, or -1.
 template <class Function, class... Arguments>

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include <gpuarray/formula/arithmetic.hpp>
-#include <gpuarray/plan/product_plan.hpp>
+#include <gpuarray/plan/product_rule.hpp>
 
 // A window of weights that slides over a signal with zeros around it. Along each axis, result i is
 // the sum of weight t times signal element `start + i + t`. A weight's place t is called a tap.

@@ -5,7 +5,7 @@
 #include <memory>
 #include <utility>
 
-#include <gpuarray/formula/formula.hpp>
+#include <gpuarray/plan/program_inputs.hpp>
 #include <gpuarray/support/small_vector.hpp>
 
 // A program is a formula whose parts are wired together at run time. It serves where types cannot
@@ -15,14 +15,6 @@ namespace GPUARRAY_NAMESPACE::detail {
 /// The kinds of kernel that run formulas. For each, a back end says in `most_rank<Job, Let>` up to
 /// which rank it would rather run a `let` than a program. That is -1 for never.
 enum class job : std::uint8_t { elementwise, reduction, rows };
-
-/// What a back end must know to load an input whose type it cannot see, beside its size.
-enum class input_format : std::uint8_t { bits, half, position };
-
-template <class T>
-inline constexpr input_format format_of = std::is_same_v<T, half>       ? input_format::half
-                                          : std::is_same_v<T, position> ? input_format::position
-                                                                        : input_format::bits;
 
 struct program_part {
   int kind;  ///< which of the program's `Kinds` it is

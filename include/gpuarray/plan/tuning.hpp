@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include <gpuarray/support/config.hpp>
 
 // The constants that decide what fuses and how work is divided. They were chosen for the GPU, and

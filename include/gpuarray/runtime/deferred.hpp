@@ -30,7 +30,7 @@ class deferred_faults {
   void throw_if_reported() {
     if (record_ == nullptr) return;
     const std::lock_guard lock(mutex_);
-    if (memory_) record_.load()->throw_if_reported(", in a graph launched earlier");
+    if (memory_) detail::throw_if_reported(*record_.load(), ", in a graph launched earlier");
   }
 
   /// Gives the record back, unless a graph or a report still needs it.
@@ -39,7 +39,7 @@ class deferred_faults {
     const std::lock_guard lock(mutex_);
     if (memory_.use_count() != 1) return;
     memory_->wait_on_host();
-    if (record_.load()->is_reported()) return;
+    if (is_reported(*record_.load())) return;
     record_ = nullptr;
     released.swap(memory_);
   }

@@ -2,69 +2,30 @@
 
 #include <cstdint>
 #include <string>
-#include <type_traits>
 
-#include <gpuarray/backend/backend.hpp>
+#include <gpuarray/functors/indexing/index_fault.hpp>
 #include <gpuarray/support/errors.hpp>
 
+// Turns what a kernel has reported into an error.
 namespace GPUARRAY_NAMESPACE::detail {
 
-/// The first index that a kernel found out of range, or value that it refused. It lives in
-/// pinned memory.
-class index_fault {
- public:
-  /// For any number of device threads. `name` is a string literal of the host's.
-  template <class Index>
-  GPUARRAY_DEVICE void report(const char* name, Index index, std::int64_t extent) {
-    if (!backend::claim(&state_, clear, being_written)) return;
-    name_ = name;
-    index_ = static_cast<std::int64_t>(index);
-    is_unsigned_ = std::is_unsigned_v<Index>;
-    extent_ = extent;
-    backend::publish(&state_, reported);
-  }
+inline bool is_reported(const index_fault& fault) {
+  return __atomic_load_n(&fault.state, __ATOMIC_ACQUIRE) == index_fault::reported;
+}
 
-  /// Reports a `value_error`. `text` is a string literal of the host's. It is a template so that
-  /// only kernels compile it.
-  template <class Character>
-  GPUARRAY_DEVICE void refuse(const Character* text) {
-    report(text, 0, no_axis);
-  }
+[[noreturn, gnu::cold]] inline void clear_and_throw(index_fault& fault, const char* circumstance) {
+  const index_fault found = fault;
+  __atomic_store_n(&fault.state, index_fault::clear, __ATOMIC_RELEASE);
+  if (found.extent == index_fault::no_axis) throw value_error(message(found.name, circumstance));
+  const std::string index =
+      found.is_unsigned ? message(static_cast<std::uint64_t>(found.index)) : message(found.index);
+  throw index_error(message(found.name, ": index ", index,
+                            " is out of range for an axis of length ", found.extent, circumstance));
+}
 
-  [[nodiscard]] bool is_reported() const {
-    return __atomic_load_n(&state_, __ATOMIC_ACQUIRE) == reported;
-  }
-
-  /// Throws once for each report.
-  void throw_if_reported(const char* circumstance = "") {
-    if (is_reported()) clear_and_throw(circumstance);
-  }
-
- private:
-  static constexpr int clear = 0;
-  static constexpr int being_written = 1;
-  static constexpr int reported = 2;
-  static constexpr std::int64_t no_axis = -1;
-
-  [[noreturn, gnu::cold]] void clear_and_throw(const char* circumstance) {
-    if (extent_ == no_axis) {
-      const std::string text = message(name_, circumstance);
-      __atomic_store_n(&state_, clear, __ATOMIC_RELEASE);
-      throw value_error(text);
-    }
-    const std::string index =
-        is_unsigned_ ? message(static_cast<std::uint64_t>(index_)) : message(index_);
-    const std::string text = message(
-        name_, ": index ", index, " is out of range for an axis of length ", extent_, circumstance);
-    __atomic_store_n(&state_, clear, __ATOMIC_RELEASE);
-    throw index_error(text);
-  }
-
-  int state_ = clear;
-  bool is_unsigned_ = false;
-  const char* name_ = nullptr;
-  std::int64_t index_ = 0;
-  std::int64_t extent_ = 0;
-};
+/// Throws once for each report.
+inline void throw_if_reported(index_fault& fault, const char* circumstance = "") {
+  if (is_reported(fault)) clear_and_throw(fault, circumstance);
+}
 
 }  // namespace GPUARRAY_NAMESPACE::detail

@@ -6,12 +6,10 @@
 #include <string>
 
 #include <gpuarray/support/errors.hpp>
+#include <gpuarray/support/numbers.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
-
-template <class T>
-concept integer = std::integral<T> && !std::same_as<T, bool>;
 
 /// Saturates, so that a huge unsigned value never passes for a negative index.
 template <integer I>

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <gpuarray/shape/shape.hpp>
+#include <gpuarray/support/config.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
 
@@ -15,10 +15,5 @@ struct lines {
   [[nodiscard]] GPUARRAY_FN std::int64_t count() const { return outer * inner; }
   [[nodiscard]] GPUARRAY_FN std::int64_t size() const { return count() * length; }
 };
-
-inline lines lines_along(const dims& shape, int axis) {
-  return {select(shape, axis_set::all(axis)).product(), shape[axis],
-          select(shape, ~axis_set::all(axis + 1)).product()};
-}
 
 }  // namespace GPUARRAY_NAMESPACE::detail

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <gpuarray/shape/dims.hpp>
+#include <gpuarray/shape/lines.hpp>
 #include <gpuarray/support/errors.hpp>
 #include <gpuarray/support/numbers.hpp>
 
@@ -99,6 +100,11 @@ inline dims interleave(const dims& list, axis_set axes, int rank, std::int64_t f
     result.push_back(axes.contains(axis) ? filler : list[next++]);
   }
   return result;
+}
+
+inline lines lines_along(const dims& shape, int axis) {
+  return {select(shape, axis_set::all(axis)).product(), shape[axis],
+          select(shape, ~axis_set::all(axis + 1)).product()};
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail

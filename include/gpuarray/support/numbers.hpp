@@ -1,10 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include <gpuarray/support/config.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
+
+template <class T>
+concept integer = std::is_integral_v<T> && !std::is_same_v<T, bool>;
 
 constexpr std::int64_t ceil_div(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 

@@ -2,7 +2,6 @@
 
 #include <type_traits>
 
-#include <gpuarray/support/errors.hpp>
 #include <gpuarray/types/element.hpp>
 
 namespace GPUARRAY_NAMESPACE {
@@ -93,18 +92,6 @@ struct promoted<A, B, Rest...> : promoted<decltype(promote<A, B>()), Rest...> {}
 /// The type that element types and weak scalars have in common.
 template <class... Types>
 using promoted_t = typename promoted<Types...>::type;
-
-/// Converts a scalar argument, and throws rather than change an integer's value.
-template <class To, class From>
-To convert_scalar(const char* name, From value) {
-  const To result = convert<To>(value);
-  if constexpr (std::is_integral_v<To> && std::is_integral_v<From>) {
-    if (convert<From>(result) != value || (result > To{0}) != (value > From{0})) {
-      throw value_error(message(name, ": ", value, " does not fit in ", dtype_name<To>()));
-    }
-  }
-  return result;
-}
 
 }  // namespace detail
 

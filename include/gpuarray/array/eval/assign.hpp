@@ -4,7 +4,7 @@
 #include <utility>
 
 #include <gpuarray/array/eval/store.hpp>
-#include <gpuarray/array/expr/operators.hpp>
+#include <gpuarray/array/expr/math.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 namespace detail {

@@ -4,44 +4,24 @@
 #include <utility>
 
 #include <gpuarray/array/expr/combine.hpp>
+#include <gpuarray/functors/typed.hpp>
+#include <gpuarray/support/errors.hpp>
 #include <gpuarray/types/promotion.hpp>
 
-// Builds elementwise nodes. An operation is a functor with a `name`, whose `signature` says, for
-// the types of its operands, what they are converted to and what comes out.
+// Builds the elementwise node of an operation.
 namespace GPUARRAY_NAMESPACE::detail {
 
-template <class Result, class... Arguments>
-struct types {};
-
-template <class T, class Ignored>
-using always = T;
-
-/// Every argument takes the type `Rule` makes of their common type. So does the result, by default.
-/// A `cheap` operation takes an instruction or two.
-template <bool Cheap, template <class> class Rule, template <class> class Result = Rule>
-struct uniform {
-  static constexpr bool pure = true;
-  static constexpr bool cheap = Cheap;
-  static constexpr bool is_for_reals = true;
-
-  template <class... Ts>
-  using signature = types<Result<promoted_t<Ts...>>, always<Rule<promoted_t<Ts...>>, Ts>...>;
-};
-
-/// An operation with its conversions: the function of a call.
-template <class Operation, class Result, class... Arguments>
-struct typed {
-  using result = compute_t<Result>;
-  static constexpr bool pure = Operation::pure;
-  static constexpr bool cheap = is_cheap<Operation>;
-
-  Operation operation;
-
-  template <class... Values>
-  GPUARRAY_DEVICE result operator()(Values... values) const {
-    return convert<result>(operation(convert<compute_t<Arguments>>(values)...));
+/// Converts a scalar argument, and throws rather than change an integer's value.
+template <class To, class From>
+To convert_scalar(const char* name, From value) {
+  const To result = convert<To>(value);
+  if constexpr (std::is_integral_v<To> && std::is_integral_v<From>) {
+    if (convert<From>(result) != value || (result > To{0}) != (value > From{0})) {
+      throw value_error(message(name, ": ", value, " does not fit in ", dtype_name<To>()));
+    }
   }
-};
+  return result;
+}
 
 template <class E>
 struct argument_type : std::type_identity<value_t<E>> {};
@@ -79,10 +59,6 @@ auto apply_as(types<Result, Arguments...> /*signature*/, const Operation& operat
       as_argument<Arguments>(Operation::name, std::forward<Es>(es))...));
 }
 
-/// `of(operation)` gives what to apply where an operand is complex.
-template <class Operation>
-struct complex_form;
-
 template <class Operation, class... Es>
 auto apply(const Operation& operation, Es&&... es) {
   using signature = typename Operation::template signature<typename argument_type<Es>::type...>;
@@ -101,25 +77,6 @@ auto apply(const Operation& operation, Es&&... es) {
 /// Operands and scalars, with at least one operand among them.
 template <class... Es>
 concept arguments = (operand<Es> || ...) && (operand_or_scalar<Es> && ...);
-
-template <class To>
-struct cast {
-  static constexpr const char* name = "astype";
-  static constexpr bool pure = true;
-  static constexpr bool cheap = true;
-
-  template <class From>
-  using signature = types<To, From>;
-
-  template <class From>
-  GPUARRAY_DEVICE To operator()(From value) const {
-    if constexpr (is_complex<From> && !is_complex<To> && !std::is_same_v<To, bool>) {
-      return convert<To>(value.real());
-    } else {
-      return convert<To>(value);
-    }
-  }
-};
 
 template <class U, class E>
 auto make_cast(E&& e) {

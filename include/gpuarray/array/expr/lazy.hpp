@@ -98,17 +98,6 @@ auto fetched(node& model, const term<Formula, Wiring>& from, const Describe& des
                                               from.formula);
 }
 
-/// The second argument where the first is negative, and else the third. It computes only that one.
-template <class T>
-struct choosing {
-  using result = T;
-  static constexpr bool pure = true;
-  static constexpr bool cheap = true;
-};
-
-template <class T>
-inline constexpr bool is_choice<choosing<T>> = true;
-
 }  // namespace detail
 
 namespace since_0_2 {

@@ -6,9 +6,6 @@
 // What is known of a formula without running it.
 namespace GPUARRAY_NAMESPACE::detail {
 
-template <class Function>
-inline constexpr bool is_cheap = requires { requires Function::cheap; };
-
 /// Whether computing a formula again costs no more than keeping its value.
 template <class Formula>
 inline constexpr bool is_trivial = true;

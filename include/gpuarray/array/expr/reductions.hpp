@@ -9,6 +9,7 @@
 #include <gpuarray/array/expr/map.hpp>
 #include <gpuarray/array/expr/math.hpp>
 #include <gpuarray/formula/reducers.hpp>
+#include <gpuarray/functors/combining.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 
@@ -22,19 +23,6 @@ struct ddof {
   explicit constexpr ddof(std::int64_t degrees) : value(degrees) {}
   std::int64_t value;
 };
-
-// Operations for `reduce`, spelled like the standard library's.
-// clang-format off
-template <class = void> struct plus : detail::op::add {};
-template <class = void> struct multiplies : detail::op::multiply {};
-template <class = void> struct logical_and : detail::op::logical_and {};
-template <class = void> struct logical_or : detail::op::logical_or {};
-template <class = void> struct bit_and : detail::op::bitwise_and {};
-template <class = void> struct bit_or : detail::op::bitwise_or {};
-template <class = void> struct bit_xor : detail::op::bitwise_xor {};
-template <class = void> struct greatest : detail::op::maximum_of {};
-template <class = void> struct least : detail::op::minimum_of {};
-// clang-format on
 
 namespace detail {
 

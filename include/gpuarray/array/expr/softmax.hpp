@@ -1,17 +1,11 @@
 #pragma once
 
 #include <gpuarray/array/expr/reductions.hpp>
+#include <gpuarray/functors/combining.hpp>
 
 // Plain expressions, which row fusion makes one kernel as it would a user's own.
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
-
-struct finite_or_zero {
-  template <class T>
-  GPUARRAY_DEVICE T operator()(T x) const {
-    return std::fabs(x) < highest<T> ? x : T{0};
-  }
-};
 
 /// The maximum of each row, which keeps exp from overflowing once it is subtracted. An infinite one
 /// becomes 0, so that the log of the sum stays infinite instead of turning NaN.

@@ -7,6 +7,7 @@
 #include <gpuarray/backend/cuda/geometry.hpp>
 #include <gpuarray/backend/cuda/kernels/program.hpp>
 #include <gpuarray/backend/cuda/launch.hpp>
+#include <gpuarray/plan/program.hpp>
 #include <gpuarray/support/small_vector.hpp>
 
 // Lays a program out for its kernel, and launches it.

@@ -6,42 +6,13 @@
 
 #include <gpuarray/array/expr/reductions.hpp>
 #include <gpuarray/array/transfers.hpp>
+#include <gpuarray/functors/counting/bins.hpp>
 #include <gpuarray/ops/counting/binning.hpp>
 #include <gpuarray/ops/counting/even_bins.hpp>
 #include <gpuarray/support/numbers.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
-
-struct own_bin {
-  using bin_type = std::int64_t;
-
-  GPUARRAY_DEVICE std::int64_t operator()(auto sample) const {
-    return convert<std::int64_t>(sample);
-  }
-};
-
-template <class BinOf>
-struct counted_entry {
-  using result = tuple<typename BinOf::bin_type>;
-  static constexpr bool pure = false;
-
-  BinOf bin_of;
-
-  GPUARRAY_DEVICE result operator()(auto... samples) const { return {{bin_of(samples...)}}; }
-};
-
-template <class BinOf, class Total>
-struct weighted_entry {
-  using result = tuple<typename BinOf::bin_type, Total>;
-  static constexpr bool pure = false;
-
-  BinOf bin_of;
-
-  GPUARRAY_DEVICE result operator()(auto sample, auto weight) const {
-    return {{bin_of(sample)}, {convert<Total>(weight)}};
-  }
-};
 
 /// The values that storing `e` would give, so that a 16-bit formula finds the same bins either way.
 template <class E>

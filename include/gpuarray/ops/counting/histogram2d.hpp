@@ -3,28 +3,10 @@
 #include <cstdint>
 #include <utility>
 
+#include <gpuarray/functors/counting/bins.hpp>
 #include <gpuarray/ops/counting/histogram.hpp>
 
 namespace GPUARRAY_NAMESPACE {
-namespace detail {
-
-/// The row-major number of a point's cell, or -1. NumPy's edges are doubles here, for any samples.
-struct even_cells {
-  using bin_type = int;
-
-  even_bins<double, double> row_of;
-  even_bins<double, double> column_of;
-  int columns;
-
-  template <class X, class Y>
-  GPUARRAY_DEVICE int operator()(X x, Y y) const {
-    const int row = row_of(x);
-    const int column = column_of(y);
-    return row < 0 || column < 0 ? -1 : row * columns + column;
-  }
-};
-
-}  // namespace detail
 
 namespace since_0_2 {
 

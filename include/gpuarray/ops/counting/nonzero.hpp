@@ -4,31 +4,12 @@
 #include <utility>
 #include <vector>
 
+#include <gpuarray/functors/counting/positions.hpp>
 #include <gpuarray/ops/indexing/extract.hpp>
 
 // The indices of the elements that are not zero.
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
-
-/// Splits row-major positions into an index for each axis.
-template <class Index>
-struct split_positions {
-  const Index* flat;
-  int rank;
-  Index step;  ///< from one index of an axis to its next
-  Index extents[max_rank] = {};
-  Index* indices[max_rank] = {};
-
-  GPUARRAY_DEVICE void operator()(std::int64_t i) const {
-    Index rest = flat[i];
-    for (int axis = rank - 1; axis > 0; --axis) {
-      const Index outer = rest / extents[axis];
-      indices[axis][i * step] = rest - outer * extents[axis];
-      rest = outer;
-    }
-    indices[0][i * step] = rest;
-  }
-};
 
 template <class E>
 auto nonzero_positions(const char* name, const E& e) {

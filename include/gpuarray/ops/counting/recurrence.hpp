@@ -1,31 +1,14 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
 #include <gpuarray/array/expr/map.hpp>
+#include <gpuarray/functors/counting/scans.hpp>
 #include <gpuarray/ops/algorithm.hpp>
 #include <gpuarray/plan/recurrence.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
-
-/// One step of a `scan`. The state is the last result, in the type in which that is computed.
-template <class Functor, class Result, class... Inputs>
-struct recurrence {
-  using result = Result;
-  using state = compute_t<Result>;
-  using inputs = type_list<Inputs...>;
-
-  user_function<Functor> function;
-  state initial;
-
-  template <class... Values>
-  GPUARRAY_DEVICE state operator()(state previous, Values... values) const {
-    return convert<state>(
-        convert<Result>(function(previous, convert<compute_t<Inputs>>(values)...)));
-  }
-};
 
 /// `operands` are the result and the inputs. `initial` has no memory if it was a scalar.
 [[gnu::noinline]] inline void launch_recurrence(

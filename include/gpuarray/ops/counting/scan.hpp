@@ -5,25 +5,11 @@
 #include <type_traits>
 
 #include <gpuarray/array/expr/reductions.hpp>
+#include <gpuarray/functors/counting/scans.hpp>
 #include <gpuarray/ops/algorithm.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
-
-/// Adds or multiplies in `T`, which is unsigned for integers so that they wrap.
-template <class T, bool IsSum>
-struct running {
-  using value_type = T;
-  static constexpr bool is_sum = IsSum;
-
-  /// Adding a positive zero would lose the sign of a negative one.
-  GPUARRAY_FN static T identity() { return convert<T>(IsSum ? -0.0F : 1.0F); }
-
-  template <class A, class B>
-  GPUARRAY_FN T operator()(A a, B b) const {
-    return IsSum ? convert<T>(a) + convert<T>(b) : convert<T>(a) * convert<T>(b);
-  }
-};
 
 template <bool IsSum, class E>
 auto scanned(const char* name, const E& e, std::optional<std::int64_t> axis) {

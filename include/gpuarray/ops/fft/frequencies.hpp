@@ -3,27 +3,12 @@
 #include <cstdint>
 
 #include <gpuarray/array/creation.hpp>
+#include <gpuarray/functors/fft.hpp>
 #include <gpuarray/ops/rearranging/shift.hpp>
 
 // Which frequency lies where in a spectrum.
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
-
-template <class T>
-struct frequency {
-  static constexpr const char* name = "fftfreq";
-  static constexpr bool pure = true;
-  template <class Index>
-  using signature = types<T, Index>;
-
-  std::int64_t length;
-  std::int64_t first_negative;
-  double step;
-
-  GPUARRAY_DEVICE T operator()(std::int64_t i) const {
-    return convert<T>(static_cast<double>(i < first_negative ? i : i - length) * step);
-  }
-};
 
 template <class T>
 device_array<T> frequencies(const char* name, std::int64_t length, double spacing, bool is_half) {

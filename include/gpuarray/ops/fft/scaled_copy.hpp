@@ -4,38 +4,10 @@
 
 #include <gpuarray/array/expr/complex_parts.hpp>
 #include <gpuarray/array/regions.hpp>
+#include <gpuarray/functors/fft.hpp>
 
 // The one kernel around a transform. It converts, rearranges, scales and conjugates in one pass.
 namespace GPUARRAY_NAMESPACE::detail {
-
-struct fft_factor {
-  double scale = 1;
-  bool conjugates = false;
-};
-
-template <class T>
-struct fft_scaling {
-  static constexpr const char* name = "scale";
-  static constexpr bool pure = true;
-  static constexpr bool cheap = true;
-  template <class From>
-  using signature = types<T, T>;
-
-  real_t<T> of_real;
-  real_t<T> of_imag;
-
-  explicit fft_scaling(fft_factor factor)
-      : of_real(static_cast<real_t<T>>(factor.scale)),
-        of_imag(factor.conjugates ? -of_real : of_real) {}
-
-  GPUARRAY_DEVICE stored_t<T> operator()(stored_t<T> value) const {
-    if constexpr (is_complex<T>) {
-      return {value.real() * of_real, value.imag() * of_imag};
-    } else {
-      return value * of_real;
-    }
-  }
-};
 
 /// `to` holds T, and `from` holds From in the same shape. They are the same elements, or lie apart.
 template <class T, class From = T>

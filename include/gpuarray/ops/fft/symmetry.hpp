@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <gpuarray/functors/fft.hpp>
 #include <gpuarray/ops/fft/scaled_copy.hpp>
 #include <gpuarray/plan/fft_route.hpp>
 
@@ -32,33 +33,6 @@ void complete_spectrum(const char* name, const fft_job& job, const region& spect
   copy_reflected<Complex>(name, slice_along(spectrum, job.halved, length - missing, missing), known,
                           {job.axes.bits & ~(1U << job.halved)});
 }
-
-/// Gives an element and the one at the opposite frequency their Hermitian part.
-template <class Real>
-struct averaging_opposites {
-  Real* parts;
-  int rank;
-  unsigned reflected_axes;
-  std::int64_t extents[max_rank];
-  std::int64_t strides[max_rank];
-
-  GPUARRAY_DEVICE void operator()(std::int64_t position) const {
-    Real* own = parts;
-    Real* opposite = parts;
-    for (int axis = rank - 1; axis >= 0; --axis) {
-      const std::int64_t k = position % extents[axis];
-      const bool is_reflected = k > 0 && (reflected_axes >> axis & 1U) != 0;
-      own += 2 * strides[axis] * k;
-      opposite += 2 * strides[axis] * (is_reflected ? extents[axis] - k : k);
-      position /= extents[axis];
-    }
-    if (own == opposite) own[1] = 0;
-    if (own >= opposite) return;
-    opposite[0] = own[0] = own[0] / 2 + opposite[0] / 2;
-    own[1] = own[1] / 2 - opposite[1] / 2;
-    opposite[1] = -own[1];
-  }
-};
 
 /// Half a spectrum still holds pairs of opposites: at frequency 0 of the halved axis, and at the
 /// highest if its length is even. NumPy reads only their Hermitian part, but what cuFFT makes of

@@ -4,39 +4,12 @@
 #include <type_traits>
 
 #include <gpuarray/backend/bin_entry.hpp>
+#include <gpuarray/functors/indexing/scatter.hpp>
 #include <gpuarray/ops/counting/binning.hpp>
 #include <gpuarray/ops/indexing/index_check.hpp>
 
 // Adding by indices is a histogram, whose bins are the elements of the target.
 namespace GPUARRAY_NAMESPACE::detail {
-
-/// Partial sums have at least 32 bits. Those of bools are floats, which cannot wrap around to 0.
-template <class T>
-using partial_sum_t =
-    std::conditional_t<sizeof(T) >= 4, T, std::conditional_t<integer<T>, std::uint32_t, float>>;
-
-template <class Weight, bounds... Rules>
-struct entry_by_index {
-  using result = tuple<std::int64_t, Weight>;
-  static constexpr bool pure = false;
-
-  reporting_route<Rules...> to_element;
-
-  GPUARRAY_DEVICE result operator()(std::int64_t bin, auto value, auto... indices) const {
-    const bool exists = to_element.follow(bin, indices...);
-    return {{exists ? bin : -1}, {convert<Weight>(value)}};
-  }
-};
-
-template <class T>
-struct add_partial_sum {
-  using result = tuple<T>;
-  static constexpr bool pure = true;
-
-  GPUARRAY_DEVICE result operator()(compute_t<T> old, partial_sum_t<T> sum) const {
-    return {{convert<T>(convert<partial_sum_t<T>>(old) + sum)}};
-  }
-};
 
 /// Adds `values` to the elements of `target` that `how` picks. `T` is unsigned for integers, so
 /// that they wrap. An index that is out of range adds nothing, and goes to `fault` if there is one.

@@ -5,17 +5,11 @@
 
 #include <gpuarray/array/expr/reductions.hpp>
 #include <gpuarray/array/transfers.hpp>
+#include <gpuarray/functors/counting/positions.hpp>
 #include <gpuarray/ops/algorithm.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
-
-/// The product gathers the sum of eight bools in its top byte.
-struct add_bytes {
-  GPUARRAY_FN std::int64_t operator()(std::uint64_t word) const {
-    return static_cast<std::int64_t>(word * 0x0101010101010101U >> 56);
-  }
-};
 
 /// The true elements of a mask, counted so that a result takes no more memory than it needs. CUB
 /// counts in int, so the mask is cut into pieces.

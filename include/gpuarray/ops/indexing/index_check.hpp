@@ -1,54 +1,15 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <new>
-#include <utility>
 
 #include <gpuarray/array/eval/effect.hpp>
+#include <gpuarray/functors/indexing/checks.hpp>
 #include <gpuarray/ops/indexing/indices.hpp>
 #include <gpuarray/runtime/deferred.hpp>
 
 // Indices are checked by a launch of their own, before anything is written.
 namespace GPUARRAY_NAMESPACE::detail {
-
-/// A route for single elements, which reports an index that it cannot follow.
-template <bounds... Rules>
-struct reporting_route {
-  using result = tuple<>;
-  static constexpr bool pure = false;
-
-  along_axes<Rules...> route;
-  const char* name;
-  index_fault* fault;  ///< or null
-
-  /// Adds the steps of the indices to `offset`, and says whether all were in range.
-  template <class... Indices>
-  GPUARRAY_DEVICE bool follow(std::int64_t& offset, Indices... indices) const {
-    int k = 0;
-    return (step<Rules>(k++, indices, offset) && ...);
-  }
-
-  template <class... Indices>
-  GPUARRAY_DEVICE result operator()(Indices... indices) const {
-    std::int64_t ignored = 0;
-    follow(ignored, indices...);
-    return {};
-  }
-
- private:
-  template <bounds Rule, class Index>
-  GPUARRAY_DEVICE bool step(int k, Index index, std::int64_t& offset) const {
-    const auto [length, stride] = route.axes[k];
-    const std::uint64_t place = place_of<Rule>(index, static_cast<std::uint64_t>(length));
-    if (place < static_cast<std::uint64_t>(length)) {
-      offset += static_cast<std::int64_t>(place) * stride;
-      return true;
-    }
-    if (fault != nullptr) fault->report(name, +index, length);
-    return false;
-  }
-};
 
 /// Calls `launch(fault)`, and waits for its verdict on the indices unless a graph is recording.
 inline void checking_indices(callback<void(index_fault*)> launch) {
@@ -64,7 +25,7 @@ inline void checking_indices(callback<void(index_fault*)> launch) {
     throw;
   }
   wait_for(active_stream().stream());
-  fault->throw_if_reported();
+  throw_if_reported(*fault);
 }
 
 /// The indices of one call that reads by them.

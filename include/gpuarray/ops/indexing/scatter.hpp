@@ -4,62 +4,29 @@
 #include <type_traits>
 
 #include <gpuarray/array/expr/complex_parts.hpp>
+#include <gpuarray/functors/indexing/scatter.hpp>
+#include <gpuarray/ops/algorithm.hpp>
 #include <gpuarray/ops/indexing/accumulate.hpp>
-#include <gpuarray/ops/indexing/last_writers.hpp>
+#include <gpuarray/ops/indexing/index_check.hpp>
 
 // Writing by indices: a statement whose outermost function stores at a computed place.
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
 
-// The ways to change an element. Each takes a `value`, and says whether repeated indices collide.
-
-template <class T>
-struct overwriting {
-  using value = T;
-  static constexpr bool last_wins = true;
-
-  GPUARRAY_DEVICE void operator()(stored_t<T>* place, auto given) const {
-    *place = convert<stored_t<T>>(given);
+/// Takes its memory from `table`, which it allocates.
+inline last_writers make_last_writers(const char* name, std::int64_t indices, std::int64_t places,
+                                      region& table) {
+  if (places / 8 <= indices) {
+    table = allocate(name, places, sizeof(std::int64_t));
+    return {first_element<std::int64_t>(table)};
   }
-};
-
-template <class T>
-struct accumulating {
-  using value = T;
-  static constexpr bool last_wins = false;
-  using added = std::conditional_t<integer<T>, bits_t<T>, T>;
-};
-
-template <class T, class Operation, class Signature>
-struct updating;
-
-template <class T, class Operation, class Result, class Old, class Given>
-struct updating<T, Operation, types<Result, Old, Given>> {
-  static_assert(check_assignable<Result, T>());
-  using value = Given;
-  static constexpr bool last_wins = true;
-
-  GPUARRAY_DEVICE void operator()(stored_t<T>* place, auto given) const {
-    *place = convert<stored_t<T>>(typed<Operation, Result, Old, Given>{}(*place, given));
-  }
-};
-
-template <class T, class Change, bounds... Rules>
-struct write_by_index {
-  using result = tuple<>;
-  static constexpr bool pure = false;
-
-  reporting_route<Rules...> to_element;
-  stored_t<T>* target;
-  find_last_writers<Rules...> writers;
-
-  GPUARRAY_DEVICE result operator()(std::int64_t offset, std::int64_t writer, auto value,
-                                    auto... indices) const {
-    if (to_element.follow(offset, indices...) && writers.is_last(writer, indices...))
-      Change{}(target + offset, value);
-    return {};
-  }
-};
+  std::int64_t slots = 2;
+  while (slots < 2 * indices) slots *= 2;
+  table = allocate(name, 2 * slots, sizeof(std::int64_t));
+  zero_fresh(table);
+  return {first_element<std::int64_t>(table), first_element<unsigned long long>(table) + slots,
+          static_cast<std::uint64_t>(slots - 1)};
+}
 
 /// Whether copying what `values` fetches from `target` would move more than storing them does.
 inline bool is_cheaper_stored(const node& values, const region& target) {
@@ -132,8 +99,7 @@ struct scattering {
     find_last_writers<Indices::rule...> find{
         {how.route<Indices::rule...>(layout::row_major(lengths)), how.name, nullptr}, {}};
     if (collides)
-      find.table =
-          last_writers::make(how.name, how.index_shape.product(), lengths.product(), table);
+      find.table = make_last_writers(how.name, how.index_shape.product(), lengths.product(), table);
     const auto run = [&](index_fault* fault) {
       auto reporting = find;
       reporting.to_place.fault = fault;

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <type_traits>
 
 #include <gpuarray/array/creation.hpp>
+#include <gpuarray/functors/indexing/checks.hpp>
 #include <gpuarray/ops/indexing/index_check.hpp>
 
 namespace GPUARRAY_NAMESPACE {
@@ -46,20 +46,6 @@ auto unless_marked(const char* name, const E& lazy_form) {
     return filled<value_t<E>>(name, lazy_form.shape(), lazy_form);
   }
 }
-
-/// Passes indices on, and reports one that is out of range.
-struct reporting_index : uniform<false, std::type_identity_t> {
-  static constexpr const char* name = "take";
-  static constexpr bool pure = false;
-
-  reporting_route<bounds::checked> check;
-
-  template <class Index>
-  GPUARRAY_DEVICE Index operator()(Index index) const {
-    check(index);
-    return index;
-  }
-};
 
 /// Like `unless_marked`, for a read by one index. A new array has nothing to lose, so the kernel
 /// that fills it checks the indices too.

@@ -1,26 +1,10 @@
 #pragma once
 
-#include <cstdint>
-
+#include <gpuarray/functors/linalg/factors.hpp>
 #include <gpuarray/ops/linalg/substitution.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 namespace detail::solvers {
-
-/// Clears the upper triangle, and finds the NaNs that some libraries let pass.
-template <class T>
-struct finish_cholesky {
-  matrices<T> lower;
-  flaw_report report;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t k, std::int64_t i, std::int64_t j) const {
-    if (i < j) lower(k, i, j) = from_parts<T>(0);
-    if (i != j) return;
-    const real_t<T> root = real_part(lower(k, i, i));
-    lower(k, i, i) = from_parts<T>(root);
-    if (!(root > 0)) report(k, flaw::indefinite);
-  }
-};
 
 template <class T>
 device_array<T> cholesky_of(const region& elements, linalg::triangle half) {

@@ -1,54 +1,17 @@
 #pragma once
 
-#include <cstdint>
-
+#include <gpuarray/functors/linalg/norms.hpp>
 #include <gpuarray/ops/linalg/lu.hpp>
 #include <gpuarray/ops/linalg/norms.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 namespace detail::solvers {
 
-/// The 2-norm and the nuclear norm of an inverse follow from the singular values of the matrix.
-template <class T>
-struct condition_number {
-  using real = real_t<T>;
-
-  matrix_order order;
-  matrices<real> norms;       ///< of the matrices, or without `inverse_norms` their singular values
-  const real* inverse_norms;  ///< or null
-  matrices<T> factors;        ///< LU, if the matrices are square
-  real* results;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t k) const {
-    // Rounding seldom leaves a singular value of 0, even where `det` is 0 and `inv` throws.
-    bool is_singular = false;
-    for (std::int64_t i = 0; i < factors.rows; ++i) {
-      is_singular = is_singular || is_zero(factors(k, i, i));
-    }
-    const real value = !is_singular ? of_regular(k) : order.number == -2 ? real{0} : highest<real>;
-    results[k] = has_nan(norms(k, 0)) ? not_a_number<real> : has_nan(value) ? highest<real> : value;
-  }
-
-  [[nodiscard]] GPUARRAY_DEVICE real of_regular(std::int64_t k) const {
-    const real first = norms(k, 0);
-    const real last = norms(k, norms.rows - 1);
-    if (inverse_norms != nullptr) return first * inverse_norms[k];
-    if (order.kind != norm_kind::nuclear) return order.number > 0 ? first / last : last / first;
-    real sum = 0;
-    real sum_of_inverses = 0;
-    for (std::int64_t i = 0; i < norms.rows; ++i) {
-      sum += norms(k, i) / first;
-      sum_of_inverses += first / norms(k, i);
-    }
-    return sum * sum_of_inverses;
-  }
-};
-
 template <class T>
 device_array<real_t<T>> condition_of(const region& a, const matrix_order& order) {
   using real = real_t<T>;
   constexpr const char* name = "cond";
-  order.check(name);
+  check_order(name, order);
   const stack_shape form =
       order.is_spectral() ? stack_shape(name, a.shape) : square_shape(name, a.shape);
   if (form.shorter() == 0) {

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <cmath>
 #include <cstdint>
-#include <numbers>
 
+#include <gpuarray/functors/linalg/factors.hpp>
 #include <gpuarray/ops/linalg/lu.hpp>
 
 namespace GPUARRAY_NAMESPACE {
@@ -19,42 +18,6 @@ struct slogdet_result {
 }  // namespace linalg
 
 namespace detail::solvers {
-
-/// Multiplies a diagonal with its exponent kept apart, so that no partial product overflows.
-template <class T>
-struct multiply_pivots {
-  using real = real_t<T>;
-
-  matrices<T> factors;
-  matrices<std::int32_t> pivots;
-  T* values;         ///< the determinants, or beside `logarithms` their signs
-  real* logarithms;  ///< or null
-
-  GPUARRAY_DEVICE void operator()(std::int64_t k) const {
-    int exponent = 0;
-    const auto normalised = [&](T x) {
-      exponent += exponent_of(larger_part(x));
-      return times(x, scale_for(larger_part(x)));
-    };
-    T product = from_parts<T>(1);
-    // What a library leaves after a pivot of 0 need not be finite.
-    for (std::int64_t i = 0; i < factors.rows && !is_zero(product); ++i) {
-      const T next = normalised(times(factors(k, i, i), pivots(k, i) == i ? real{1} : real{-1}));
-      product = is_zero(next) ? from_parts<T>(0) : normalised(product * next);
-    }
-    if (logarithms == nullptr) {
-      values[k] = from_parts<T>(std::ldexp(real_part(product), exponent),
-                                std::ldexp(imaginary_part(product), exponent));
-      return;
-    }
-    const real size = modulus(product);
-    const bool is_real_infinity = !is_complex<T> && size == highest<real>;
-    values[k] = is_real_infinity ? from_parts<T>(std::copysign(real{1}, real_part(product)))
-                                 : over(product, size == 0 ? real{1} : size);
-    logarithms[k] =
-        static_cast<real>(std::log(static_cast<double>(size)) + exponent * std::numbers::ln2);
-  }
-};
 
 /// `logarithms` may be left empty.
 template <class T>

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cmath>
-#include <cstdint>
 
+#include <gpuarray/functors/linalg/entries.hpp>
+#include <gpuarray/functors/linalg/small/jacobi.hpp>
+#include <gpuarray/functors/linalg/spectra.hpp>
 #include <gpuarray/ops/linalg/iteration.hpp>
-#include <gpuarray/ops/linalg/small/jacobi.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 namespace linalg {
@@ -19,21 +20,6 @@ struct eigen_result {
 }  // namespace linalg
 
 namespace detail::solvers {
-
-/// Fills a Hermitian matrix from one triangle. What lay in the other is never read.
-template <class T>
-struct mirror_triangle {
-  matrices<T> a;
-  bool keeps_lower;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t k, std::int64_t i, std::int64_t j) const {
-    if (i == j) {
-      a(k, i, i) = from_parts<T>(real_part(a(k, i, i)));
-    } else if ((i < j) == keeps_lower) {
-      a(k, i, j) = conjugate(a(k, j, i));
-    }
-  }
-};
 
 template <class Value, class T>
 linalg::eigen_result<Value, T> new_eigen_result(const char* name, const stack_shape& form,
@@ -79,31 +65,6 @@ linalg::eigen_result<real_t<T>, T> eigh_of(const char* name, const region& eleme
   if (wants_vectors) copy_strided<T>(vectors, work);
   return result;
 }
-
-/// Writes the library's results as complex numbers. Without vectors it is called for one row.
-template <class T, class Complex>
-struct unpack_eigenpairs {
-  matrices<T> packed_values;
-  matrices<T> packed_vectors;
-  matrices<Complex> values;
-  matrices<Complex> vectors;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t k, std::int64_t i, std::int64_t j) const {
-    if constexpr (is_complex<T>) {
-      if (i == 0) values(k, j) = packed_values(k, j);
-      if (vectors.first != nullptr) vectors(k, i, j) = packed_vectors(k, i, j);
-    } else {
-      const T imaginary = packed_values(k, values.rows + j);
-      if (i == 0) values(k, j) = Complex(packed_values(k, j), imaginary);
-      if (vectors.first == nullptr) return;
-      // Of a conjugate pair, the value with the positive imaginary part comes first.
-      const T own = packed_vectors(k, i, j);
-      vectors(k, i, j) = imaginary > 0   ? Complex(own, packed_vectors(k, i, j + 1))
-                         : imaginary < 0 ? Complex(packed_vectors(k, i, j - 1), -own)
-                                         : Complex(own, 0);
-    }
-  }
-};
 
 template <class T>
 linalg::eigen_result<complex_t<T>> eig_of(const char* name, const region& elements,

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include <gpuarray/functors/linalg/flaws.hpp>
 #include <gpuarray/ops/algorithm.hpp>
 
 namespace GPUARRAY_NAMESPACE {
@@ -20,19 +21,6 @@ class GPUARRAY_SHARED linalg_error : public error {
 };
 
 namespace detail::solvers {
-
-enum class flaw : std::uint8_t { singular, indefinite, unconverged, not_finite, bad_pivot };
-inline constexpr int flaw_count = 5;
-
-/// What kernels tell of bad matrices. The earliest one has the largest code.
-struct flaw_report {
-  std::int64_t* code;
-  std::int64_t count;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t matrix, flaw cause) const {
-    backend::atomic_max(code, (count - matrix) * flaw_count + static_cast<int>(cause));
-  }
-};
 
 /// Turns the flaws of one call into an error.
 class failures {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include <gpuarray/functors/linalg/spectra.hpp>
 #include <gpuarray/ops/linalg/products.hpp>
 #include <gpuarray/ops/linalg/svd.hpp>
 
@@ -41,17 +42,6 @@ struct lstsq_result {
 namespace detail::solvers {
 
 template <class Real>
-struct significance {
-  matrices<Real> values;
-  double absolute;
-  double relative;
-
-  GPUARRAY_DEVICE bool operator()(std::int64_t k, std::int64_t i) const {
-    return values(k, i) > absolute + relative * values(k, 0);
-  }
-};
-
-template <class Real>
 significance<Real> significance_of(const char* name, const stack_shape& form,
                                    const device_array<Real>& values, std::optional<double> relative,
                                    std::optional<double> absolute = std::nullopt) {
@@ -65,18 +55,6 @@ significance<Real> significance_of(const char* name, const stack_shape& form,
 }
 
 template <class Real>
-struct count_significant {
-  significance<Real> counts;
-  std::int64_t* ranks;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t k) const {
-    std::int64_t rank = 0;
-    while (rank < counts.values.rows && counts(k, rank)) ++rank;
-    ranks[k] = rank;
-  }
-};
-
-template <class Real>
 device_array<std::int64_t> ranks_of(const char* name, const stack_shape& form,
                                     const device_array<Real>& values,
                                     const significance<Real>& counts) {
@@ -85,20 +63,6 @@ device_array<std::int64_t> ranks_of(const char* name, const stack_shape& form,
                     count_significant<Real>{counts, ranks.data()});
   return ranks;
 }
-
-/// Conjugates singular vectors, which are rows, and drops those that do not count.
-template <class T>
-struct invert_vectors {
-  matrices<T> vectors;
-  significance<real_t<T>> counts;
-  bool divides;  ///< by the singular value
-
-  GPUARRAY_DEVICE void operator()(std::int64_t k, std::int64_t i, std::int64_t j) const {
-    T& entry = vectors(k, i, j);
-    entry = counts(k, i) ? over(conjugate(entry), divides ? counts.values(k, i) : real_t<T>{1})
-                         : from_parts<T>(0);
-  }
-};
 
 /// The pseudo-inverse as `left @ right`, which are V S⁺ and Uᴴ.
 template <class T>

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <gpuarray/functors/linalg/factors.hpp>
 #include <gpuarray/ops/linalg/substitution.hpp>
 
 namespace GPUARRAY_NAMESPACE {
@@ -18,36 +19,6 @@ struct lu_result {
 }  // namespace linalg
 
 namespace detail::solvers {
-
-template <class T>
-struct mark_nans {
-  matrices<T> a;
-  std::int64_t* marks;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t k, std::int64_t i, std::int64_t j) const {
-    if (has_nan(a(k, i, j))) backend::atomic_max(marks + k, 1);
-  }
-};
-
-/// Counts the library's swaps from 0. cuSOLVER can lose a NaN, so this puts it on the diagonal.
-template <class T>
-struct finish_lu {
-  matrices<T> factors;
-  matrices<std::int32_t> pivots;
-  const void* swaps;
-  bool swaps_are_wide;
-  const std::int64_t* had_nan;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t position) const {
-    const std::int64_t k = position / pivots.rows;
-    const std::int64_t i = position % pivots.rows;
-    const std::int64_t swap = swaps_are_wide ? static_cast<const std::int64_t*>(swaps)[position]
-                                             : static_cast<const std::int32_t*>(swaps)[position];
-    // A search among NaNs may find no row at all.
-    pivots(k, i) = small(swap > i && swap <= factors.rows ? swap - 1 : i);
-    if (had_nan[k] != 0) factors(k, i, i) = from_parts<T>(not_a_number<real_t<T>>);
-  }
-};
 
 /// All are flat stacks.
 template <class T>

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 
+#include <gpuarray/functors/linalg/entries.hpp>
+#include <gpuarray/functors/linalg/factors.hpp>
+#include <gpuarray/functors/linalg/small/householder.hpp>
 #include <gpuarray/ops/linalg/routes.hpp>
-#include <gpuarray/ops/linalg/small/householder.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 namespace linalg {
@@ -17,27 +19,6 @@ struct qr_result {
 }  // namespace linalg
 
 namespace detail::solvers {
-
-/// cuSOLVER's norm of a column can miss a NaN, and then leaves it below the diagonal.
-template <class T>
-struct spread_nans {
-  matrices<T> factors;
-  matrices<T> tau;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t k, std::int64_t i, std::int64_t j) const {
-    if (i <= j || !has_nan(factors(k, i, j))) return;
-    factors(k, j, j) = tau(k, j) = from_parts<T>(not_a_number<real_t<T>>);
-  }
-};
-
-template <class T>
-struct clear_below_diagonal {
-  matrices<T> r;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t k, std::int64_t i, std::int64_t j) const {
-    if (i > j) r(k, i, j) = from_parts<T>(0);
-  }
-};
 
 template <class T>
 void qr_by_library(const char* name, const region& a, const region& q, const region& r) {

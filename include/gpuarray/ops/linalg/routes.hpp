@@ -5,8 +5,8 @@
 #include <vector>
 
 #include <gpuarray/backend/solvers.hpp>
+#include <gpuarray/functors/linalg/numbers.hpp>
 #include <gpuarray/ops/linalg/failures.hpp>
-#include <gpuarray/ops/linalg/numbers.hpp>
 #include <gpuarray/ops/linalg/stacks.hpp>
 #include <gpuarray/runtime/library_call.hpp>
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <gpuarray/functors/linalg/entries.hpp>
 #include <gpuarray/ops/algorithm.hpp>
 #include <gpuarray/plan/matrices.hpp>
 
@@ -137,24 +138,6 @@ void deliver(const region& target, const region& stand_in) {
   if (target.memory != stand_in.memory) copy_strided<T>(target, stand_in);
 }
 
-/// Calls `function(k, i, j)` for a position, with neighbouring positions near in memory.
-template <class Function>
-struct at_entry {
-  std::int64_t rows;
-  std::int64_t cols;
-  bool runs_down;
-  Function function;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t position) const {
-    const std::int64_t length = runs_down ? rows : cols;
-    const std::int64_t lines = runs_down ? cols : rows;
-    const std::int64_t along = position % length;
-    const std::int64_t line = position / length;
-    const std::int64_t across = line % lines;
-    function(line / lines, runs_down ? along : across, runs_down ? across : along);
-  }
-};
-
 /// Calls `function(k, i, j)` on the device for each entry of the flat stack `model`.
 template <class Function>
 void for_each_entry(const char* name, const region& model, const use_list& uses,
@@ -163,15 +146,6 @@ void for_each_entry(const char* name, const region& model, const use_list& uses,
   for_each_position(name, model.shape, uses,
                     at_entry<Function>{model.shape[1], model.shape[2], runs_down, function});
 }
-
-template <class T>
-struct write_identity {
-  matrices<T> target;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t k, std::int64_t i, std::int64_t j) const {
-    target(k, i, j) = i == j ? T(1) : T(0);
-  }
-};
 
 template <class T>
 void set_identity(const char* name, const region& flat) {

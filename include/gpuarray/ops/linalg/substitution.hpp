@@ -2,8 +2,10 @@
 
 #include <cstdint>
 
+#include <gpuarray/functors/linalg/entries.hpp>
+#include <gpuarray/functors/linalg/factors.hpp>
+#include <gpuarray/functors/linalg/small/elimination.hpp>
 #include <gpuarray/ops/linalg/routes.hpp>
-#include <gpuarray/ops/linalg/small/elimination.hpp>
 
 // Solving by triangular factors, which is how every square system ends.
 namespace GPUARRAY_NAMESPACE {
@@ -35,43 +37,6 @@ struct triangles {
   region lower;
   region upper;
   region pivots;
-};
-
-/// Checks row `i` of the factors, and finds which row of the right side the pivots bring there.
-template <class T>
-struct inspect_row {
-  matrices<T> factor;
-  matrices<std::int32_t> pivots;
-  matrices<std::int32_t> sources;
-  flaw_report report;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t position) const {
-    const std::int64_t k = position / factor.rows;
-    const int i = small(position % factor.rows);
-    if (is_zero(factor(k, i, i))) report(k, flaw::singular);
-    if (pivots.first == nullptr) return;
-    if (!is_row(pivots(k, i))) report(k, flaw::bad_pivot);
-    // Undoing the swaps for each row by itself is more work, but none of it waits for other rows.
-    int source = i;
-    for (int c = small(factor.rows) - 1; c >= 0; --c) {
-      const int other = pivots(k, c);
-      source = source == c ? other : source == other ? c : source;
-    }
-    sources(k, i) = is_row(source) ? source : i;
-  }
-
-  [[nodiscard]] GPUARRAY_DEVICE bool is_row(int i) const { return i >= 0 && i < factor.rows; }
-};
-
-template <class T>
-struct gather_rows {
-  matrices<T> to;
-  matrices<T> from;
-  matrices<std::int32_t> sources;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t k, std::int64_t i, std::int64_t j) const {
-    to(k, i, j) = from(k, sources(k, i), j);
-  }
 };
 
 /// BLAS takes either order, and any step between matrices.

@@ -5,8 +5,8 @@
 #include <type_traits>
 #include <utility>
 
+#include <gpuarray/functors/linalg/small/jacobi.hpp>
 #include <gpuarray/ops/linalg/iteration.hpp>
-#include <gpuarray/ops/linalg/small/jacobi.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 namespace linalg {

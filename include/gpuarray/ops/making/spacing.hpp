@@ -5,50 +5,10 @@
 
 #include <gpuarray/array/creation.hpp>
 #include <gpuarray/array/expr/complex_parts.hpp>
+#include <gpuarray/functors/sequences.hpp>
 
 // Values that are evenly spaced in their logarithm.
 namespace GPUARRAY_NAMESPACE {
-namespace detail {
-
-template <class T>
-struct powers {
-  static constexpr const char* name = "logspace";
-  static constexpr bool pure = true;
-  template <class Index>
-  using signature = types<T, Index>;
-
-  progression<double, double> exponents;
-  double base;
-
-  GPUARRAY_DEVICE double at(std::int64_t i) const {
-    const double exponent = exponents(i);
-    const double value = std::pow(base, exponent);
-    // A whole power that came out a last bit short would truncate to the integer below.
-    const bool is_whole =
-        exponent >= 0 && exponent == std::rint(exponent) && base == std::rint(base);
-    return is_whole ? std::rint(value) : value;
-  }
-
-  GPUARRAY_DEVICE stored_t<T> operator()(std::int64_t i) const {
-    return convert<stored_t<T>>(at(i));
-  }
-};
-
-template <class T>
-struct powers_between : powers<T> {
-  static constexpr const char* name = "geomspace";
-
-  double start;
-  double stop;
-
-  GPUARRAY_DEVICE stored_t<T> operator()(std::int64_t i) const {
-    if (i == 0) return convert<stored_t<T>>(start);
-    return convert<stored_t<T>>(i == this->exponents.exact_at ? stop
-                                                              : std::copysign(this->at(i), start));
-  }
-};
-
-}  // namespace detail
 
 /// Along the straight line between two complex numbers.
 template <int Unused = 0, detail::scalar Start, detail::scalar Stop>

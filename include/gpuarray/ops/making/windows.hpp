@@ -1,36 +1,14 @@
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 
 #include <gpuarray/array/creation.hpp>
 #include <gpuarray/array/misuse.hpp>
+#include <gpuarray/functors/sequences.hpp>
 
 // Symmetric windows for spectral analysis.
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
-
-/// `mean + first * cos(angle) + second * cos(2 * angle)`, for angles from -pi to pi.
-template <class T>
-struct cosine_sum {
-  static constexpr const char* name = "window";
-  static constexpr bool pure = true;
-  template <class Index>
-  using signature = types<T, Index>;
-
-  std::int64_t gaps;
-  double mean;
-  double first;
-  double second;
-
-  GPUARRAY_DEVICE T operator()(std::int64_t i) const {
-    if (gaps == 0) return convert<T>(1);
-    const double angle =
-        arithmetic::pi<double> * static_cast<double>(2 * i - gaps) / static_cast<double>(gaps);
-    const double sum = arithmetic::add(mean, first * std::cos(angle));
-    return convert<T>(second == 0 ? sum : arithmetic::add(sum, second * std::cos(2 * angle)));
-  }
-};
 
 template <class T>
 device_array<T> cosine_window(const char* name, std::int64_t length, double mean, double first,

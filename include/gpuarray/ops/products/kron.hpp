@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <gpuarray/array/expr/operators.hpp>
+#include <gpuarray/array/expr/math.hpp>
 #include <gpuarray/array/regions.hpp>
 
 namespace GPUARRAY_NAMESPACE {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <optional>
 
-#include <gpuarray/array/expr/operators.hpp>
+#include <gpuarray/array/expr/math.hpp>
 
 // Formulas that only scale an input. A product applies their scalars to its sums.
 namespace GPUARRAY_NAMESPACE::detail {

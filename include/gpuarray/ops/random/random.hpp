@@ -7,45 +7,12 @@
 #include <utility>
 
 #include <gpuarray/array/device_array.hpp>
-#include <gpuarray/ops/random/distributions.hpp>
+#include <gpuarray/functors/random/distributions.hpp>
+#include <gpuarray/functors/random/samples.hpp>
 #include <gpuarray/ops/random/replayed_sequence.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
-
-/// Writes the sample that one block of the sequence gives.
-template <class T, class Distribution>
-struct write_sample {
-  T* values;
-  std::int64_t size;
-  sequence_source bits;
-  Distribution distribution;
-
-  using result = typename Distribution::result;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t block) const {
-    const result drawn = distribution(bits.start()[block]);
-    const std::int64_t first = block * result::size;
-    if (first + result::size <= size) {
-      reinterpret_cast<result*>(values)[block] = drawn;
-    } else {
-      for (int i = 0; i < result::size; ++i) {
-        if (first + i < size) values[first + i] = drawn.values[i];
-      }
-    }
-  }
-};
-
-struct write_shuffled {
-  std::int64_t* values;
-  std::int64_t size;
-  sequence_source bits;
-  shuffle order{size, bits.bits};  // The host works out the keys, except in a graph.
-
-  GPUARRAY_DEVICE void operator()(std::int64_t i) const {
-    values[i] = bits.replayed != nullptr ? shuffle(size, bits.start())(i) : order(i);
-  }
-};
 
 /// The next T down from a finite `value`.
 template <class T>

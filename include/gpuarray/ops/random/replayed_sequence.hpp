@@ -4,29 +4,12 @@
 #include <memory>
 #include <utility>
 
-#include <gpuarray/ops/random/philox.hpp>
+#include <gpuarray/functors/random/philox.hpp>
+#include <gpuarray/functors/random/samples.hpp>
 #include <gpuarray/runtime/memory/allocate.hpp>
 #include <gpuarray/runtime/operation.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
-
-/// Where a draw starts: at `bits`, or, in a graph, that far beyond a place kept on the device.
-struct sequence_source {
-  philox_sequence bits;
-  const philox_sequence* replayed = nullptr;
-
-  GPUARRAY_DEVICE philox_sequence start() const {
-    if (replayed == nullptr) return bits;
-    return {replayed->seed, replayed->position + bits.position};
-  }
-};
-
-struct move_sequence {
-  philox_sequence* place;
-  sequence_source to;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t /*index*/) const { *place = to.start(); }
-};
 
 /// One graph's copy of a generator's position. Each replay moves it on, and the host sets it only
 /// if something else has drawn since. It is a template so that only drawing compiles its kernel.

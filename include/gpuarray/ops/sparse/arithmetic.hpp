@@ -4,6 +4,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <gpuarray/functors/sparse/arithmetic.hpp>
 #include <gpuarray/ops/counting/scan.hpp>
 #include <gpuarray/ops/products/product_shapes.hpp>
 #include <gpuarray/ops/sparse/entries.hpp>
@@ -38,28 +39,6 @@ sparse::csr_matrix<T> added(const char* name, const sparse::csr_matrix<A>& a,
   return both.merged().without_zeros().compressed(a.shape());
 }
 
-/// Lists each entry of `a` times each entry in the row of `b` that its column names.
-template <class T>
-struct expand_product {
-  const std::int64_t* row_keys;  ///< the key at which the row of each entry of `a` starts
-  index_list a_columns;
-  const T* a_values;
-  index_list ends;  ///< of the terms that each entry of `a` gives
-  std::int64_t a_entries;
-  index_list b_starts;
-  index_list b_columns;
-  const T* b_values;
-  std::int64_t* keys;
-  T* terms;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t term) const {
-    const std::int64_t in_a = ends.find(term + 1, 0, a_entries);
-    const std::int64_t in_b = b_starts[a_columns[in_a] + 1] - (ends[in_a] - term);
-    keys[term] = row_keys[in_a] + b_columns[in_b];
-    terms[term] = product_of(a_values[in_a], b_values[in_b]);
-  }
-};
-
 template <class T>
 entry_list<T> terms_of_product(const char* name, const pattern& a, const region& a_values,
                                const pattern& b, const region& b_values) {
@@ -77,11 +56,11 @@ entry_list<T> terms_of_product(const char* name, const pattern& a, const region&
       {writing(region_of(terms.keys)), writing(region_of(terms.values)),
        reading(region_of(row_keys)), reading(a.columns()), reading(a_values),
        reading(region_of(ends)), reading(b.starts()), reading(b.columns()), reading(b_values)},
-      expand_product<stored_t<T>>{row_keys.data(), index_list::in(a.columns()),
-                                  first_element<const T>(a_values), index_list::in(region_of(ends)),
-                                  a.entries(), index_list::in(b.starts()),
-                                  index_list::in(b.columns()), first_element<const T>(b_values),
-                                  terms.keys.data(), first_element<T>(region_of(terms.values))});
+      expand_product<stored_t<T>>{row_keys.data(), indices_in(a.columns()),
+                                  first_element<const T>(a_values), indices_in(region_of(ends)),
+                                  a.entries(), indices_in(b.starts()), indices_in(b.columns()),
+                                  first_element<const T>(b_values), terms.keys.data(),
+                                  first_element<T>(region_of(terms.values))});
   return terms;
 }
 

@@ -4,54 +4,12 @@
 #include <memory>
 #include <utility>
 
+#include <gpuarray/functors/sparse/arithmetic.hpp>
 #include <gpuarray/ops/indexing/extract.hpp>
 #include <gpuarray/ops/sparse/matrix.hpp>
 
 // Every new matrix starts as a list of entries, which is then sorted, summed and compressed.
 namespace GPUARRAY_NAMESPACE::detail::csr {
-
-template <class T>
-GPUARRAY_DEVICE T sum_of(T a, T b) {
-  return convert<T>(arithmetic::add(a, b));
-}
-
-template <class T>
-GPUARRAY_DEVICE T product_of(T a, T b) {
-  return convert<T>(arithmetic::wrapping(a) * arithmetic::wrapping(b));
-}
-
-struct mark_first_of_equals {
-  const std::int64_t* keys;
-  const std::int64_t* order;
-  bool* is_first;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t i) const {
-    is_first[i] = i == 0 || keys[order[i]] != keys[order[i - 1]];
-  }
-};
-
-/// Duplicates add up in the order in which they came, so the sums repeat bit for bit.
-template <class T>
-struct sum_equals {
-  const std::int64_t* keys;
-  const T* values;
-  const std::int64_t* order;
-  std::int64_t count;
-  const std::int64_t* firsts;
-  std::int64_t* distinct_keys;
-  T* sums;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t i) const {
-    std::int64_t at = firsts[i];
-    const std::int64_t key = keys[order[at]];
-    auto sum = convert<compute_t<T>>(values[order[at]]);
-    for (++at; at < count && keys[order[at]] == key; ++at) {
-      sum = sum_of(sum, convert<compute_t<T>>(values[order[at]]));
-    }
-    distinct_keys[i] = key;
-    sums[i] = convert<T>(sum);
-  }
-};
 
 /// Both arrays have one axis.
 template <class T>

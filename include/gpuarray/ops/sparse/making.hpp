@@ -4,10 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
+#include <gpuarray/functors/sparse/pattern.hpp>
 #include <gpuarray/ops/sparse/entries.hpp>
 
 namespace GPUARRAY_NAMESPACE {
@@ -47,20 +47,6 @@ void check_starts(const char* name, const device_array<Key>& starts, std::int64_
   const auto falls = gpuarray::flatnonzero((starts(slice(1, _)) < starts(slice(-1))).eval());
   if (falls.size() > 0) throw value_error(message(name, ": indptr falls at row ", falls(0).item()));
 }
-
-template <class T>
-struct fill_diagonal {
-  std::int64_t first_key;
-  std::int64_t step;
-  T value;
-  std::int64_t* keys;
-  T* values;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t i) const {
-    keys[i] = first_key + i * step;
-    values[i] = value;
-  }
-};
 
 template <class T>
 sparse::csr_matrix<T> banded(const char* name, const std::vector<T>& diagonals,

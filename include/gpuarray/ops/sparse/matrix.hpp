@@ -4,35 +4,11 @@
 #include <memory>
 #include <utility>
 
+#include <gpuarray/functors/sparse/pattern.hpp>
 #include <gpuarray/ops/sparse/pattern.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 namespace detail::csr {
-
-template <class T>
-struct scatter {
-  const T* from;
-  const std::int64_t* places;
-  T* to;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t i) const { to[places[i]] = from[i]; }
-};
-
-template <class T>
-struct find_diagonal {
-  index_list starts;
-  index_list columns;
-  const T* values;
-  std::int64_t first_row;
-  std::int64_t first_column;
-  T* diagonal;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t i) const {
-    const std::int64_t end = starts[first_row + i + 1];
-    const std::int64_t entry = columns.find(first_column + i, starts[first_row + i], end);
-    diagonal[i] = entry < end && columns[entry] == first_column + i ? values[entry] : T{};
-  }
-};
 
 struct diagonal_run {
   std::int64_t first_row;
@@ -141,7 +117,7 @@ class csr_matrix : public detail::csr::parts<Element> {
         "diagonal", result.shape(),
         {writing(region_of(result)), reading(starts), reading(columns),
          reading(region_of(values_))},
-        csr::find_diagonal<bits>{csr::index_list::in(starts), csr::index_list::in(columns),
+        csr::find_diagonal<bits>{csr::indices_in(starts), csr::indices_in(columns),
                                  first_element<const bits>(region_of(values_)), run.first_row,
                                  run.first_column, first_element<bits>(region_of(result))});
     return result;

@@ -3,52 +3,12 @@
 #include <cstdint>
 
 #include <gpuarray/backend/sparse.hpp>
+#include <gpuarray/functors/sparse/arithmetic.hpp>
 #include <gpuarray/ops/sparse/entries.hpp>
 #include <gpuarray/runtime/library_call.hpp>
 
 // `y = A x` in memory, where `x` and `y` have two axes of any strides and do not overlap.
 namespace GPUARRAY_NAMESPACE::detail::csr {
-
-/// Neighbouring elements of a dense row, which move together.
-template <class T, int Width>
-struct alignas(min_of<int>(sizeof(T) * Width, 16)) bundle {
-  T values[Width];
-};
-
-/// A task sums one bundle of one row of `y`, in the order of the entries.
-template <class T, class Index, int Width>
-struct multiply_bundle {
-  using part = bundle<T, Width>;
-
-  const Index* starts;
-  const Index* columns;
-  const T* values;
-  const T* x;
-  T* y;
-  std::int64_t x_strides[2];
-  std::int64_t y_strides[2];
-  std::int64_t inner_count;  ///< of the rows or the bundles, whichever lie closer in `y`
-  bool rows_are_inner;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t task) const {
-    const std::int64_t outer = task / inner_count;
-    const std::int64_t inner = task - outer * inner_count;
-    const std::int64_t row = rows_are_inner ? inner : outer;
-    const std::int64_t first = (rows_are_inner ? outer : inner) * Width;
-    const std::int64_t top = first * x_strides[1];  // not a pointer, since an empty `x` is null
-    part sums{};
-    for (Index entry = starts[row], end = starts[row + 1]; entry < end; ++entry) {
-      const T value = values[entry];
-      const part factors =
-          *reinterpret_cast<const part*>(x + (top + columns[entry] * x_strides[0]));
-      GPUARRAY_UNROLL
-      for (int j = 0; j < Width; ++j) {
-        sums.values[j] = sum_of(sums.values[j], product_of(value, factors.values[j]));
-      }
-    }
-    *reinterpret_cast<part*>(y + row * y_strides[0] + first * y_strides[1]) = sums;
-  }
-};
 
 template <class T, class Index>
 class multiplication {

@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <utility>
 
 #include <gpuarray/array/expr/reductions.hpp>
 #include <gpuarray/array/transfers.hpp>
+#include <gpuarray/functors/sparse/pattern.hpp>
 #include <gpuarray/ops/sorting/sort.hpp>
 #include <gpuarray/ops/sparse/index_list.hpp>
 
@@ -15,53 +15,16 @@
 // a file that makes no matrix from compiling these kernels.
 namespace GPUARRAY_NAMESPACE::detail::csr {
 
-struct compress_keys {
-  index_list keys;
-  std::int64_t entries;
-  std::int64_t rows;
-  std::int64_t cols;
-  index_list starts;
-  index_list columns;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t i) const {
-    if (i <= rows) starts.set(i, keys.find(i * cols, 0, entries));
-    if (i < entries) columns.set(i, keys[i] % cols);
-  }
-};
-
-/// Writes `row * row_step + column * column_step` for each entry.
-struct expand_keys {
-  index_list starts;
-  index_list columns;
-  std::int64_t rows;
-  std::int64_t row_step;
-  std::int64_t column_step;
-  std::int64_t* keys;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t entry) const {
-    keys[entry] = starts.run_of(entry, rows) * row_step + columns[entry] * column_step;
-  }
-};
-
 template <class Key = std::int64_t>
 device_array<Key> keys_of(const char* name, const region& starts, const region& columns,
                           std::int64_t row_step, std::int64_t column_step) {
   device_array<Key> keys(uninitialized{name}, columns.shape);
   for_each_position(name, columns.shape,
                     {writing(region_of(keys)), reading(starts), reading(columns)},
-                    expand_keys{index_list::in(starts), index_list::in(columns), starts.size() - 1,
+                    expand_keys{indices_in(starts), indices_in(columns), starts.size() - 1,
                                 row_step, column_step, keys.data()});
   return keys;
 }
-
-struct row_length {
-  index_list starts;
-  std::int64_t* lengths;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t row) const {
-    lengths[row] = starts[row + 1] - starts[row];
-  }
-};
 
 /// It never changes, so matrices and expressions share it.
 class pattern {
@@ -82,8 +45,8 @@ class pattern {
         longest_row_(keys.size()) {
     for_each_position(name, max_of(rows() + 1, entries()),
                       {writing(starts_), writing(columns_), reading(region_of(keys))},
-                      compress_keys{index_list::in(region_of(keys)), entries(), rows(), cols(),
-                                    index_list::in(starts_), index_list::in(columns_)});
+                      compress_keys{indices_in(region_of(keys)), entries(), rows(), cols(),
+                                    indices_in(starts_), indices_in(columns_)});
     if (entries() > 0 && !is_recording())
       longest_row_ = gpuarray::max(row_lengths<Key>(name)).item();
   }
@@ -101,7 +64,7 @@ class pattern {
   [[nodiscard]] device_array<Key> row_lengths(const char* name) const {
     device_array<Key> lengths(uninitialized{name}, rows());
     for_each_position(name, rows(), {writing(region_of(lengths)), reading(starts_)},
-                      row_length{index_list::in(starts_), lengths.data()});
+                      row_length{indices_in(starts_), lengths.data()});
     return lengths;
   }
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <optional>
 
 #include <gpuarray/array/expr/complex_parts.hpp>
+#include <gpuarray/functors/statistics/correlation.hpp>
 #include <gpuarray/ops/algorithm.hpp>
 #include <gpuarray/ops/products/linear_algebra.hpp>
 
@@ -82,22 +82,6 @@ auto covariances(const char* name, const cov_options& options, const device_view
   }
   return result;
 }
-
-/// A complex number counts as two neighbouring parts, which are scaled and clipped alike.
-template <int Parts>
-struct scale_covariances {
-  const double* from;
-  double* to;
-  std::int64_t count;
-
-  GPUARRAY_DEVICE void operator()(std::int64_t i) const {
-    const auto deviation = [&](std::int64_t k) { return std::sqrt(from[Parts * k * (count + 1)]); };
-    for (std::int64_t at = Parts * i; at < Parts * (i + 1); ++at) {
-      const double ratio = from[at] / deviation(i / count) / deviation(i % count);
-      to[at] = arithmetic::minimum(arithmetic::maximum(ratio, -1.0), 1.0);
-    }
-  }
-};
 
 template <class E, class... Es>
 auto correlations(corrcoef_options options, const E& e, const Es&... others) {

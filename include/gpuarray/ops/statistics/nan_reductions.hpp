@@ -6,7 +6,7 @@
 #include <gpuarray/array/expr/reductions.hpp>
 #include <gpuarray/array/regions.hpp>
 #include <gpuarray/array/transfers.hpp>
-#include <gpuarray/ops/statistics/nan_reducers.hpp>
+#include <gpuarray/functors/statistics/nan_reducers.hpp>
 
 // Reductions that pass over NaN. Integers have none, so they share the kernels of `sum` and its
 // kin.

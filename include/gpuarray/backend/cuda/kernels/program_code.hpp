@@ -6,7 +6,7 @@
 #include <gpuarray/backend/cuda/kernels/indexer.hpp>
 #include <gpuarray/backend/cuda/kernels/operand_access.hpp>
 #include <gpuarray/backend/cuda/kernels/team.hpp>
-#include <gpuarray/plan/program.hpp>
+#include <gpuarray/plan/program_inputs.hpp>
 
 // How the host hands a program to its kernel. Operands and tasks are named by where they start in
 // the code, and slots by where they start in shared memory.

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <cstdint>
 
-#include <gpuarray/ops/linalg/failures.hpp>
-#include <gpuarray/ops/linalg/small/householder.hpp>
+#include <gpuarray/functors/linalg/flaws.hpp>
+#include <gpuarray/functors/linalg/small/householder.hpp>
 
 // Eigenvalues and singular values of small matrices, by Jacobi's rotations. A round turns many
 // pairs of columns at once. The product of the rotations lies under the matrix, so one loop turns

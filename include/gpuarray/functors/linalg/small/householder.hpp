@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include <gpuarray/ops/linalg/small/local_matrix.hpp>
+#include <gpuarray/functors/linalg/small/local_matrix.hpp>
 
 // QR of small matrices, with LAPACK's signs. Reflection c is I - tau[c] v vᴴ, where v is 1 on the
 // diagonal and goes on with what lies below it in column c.

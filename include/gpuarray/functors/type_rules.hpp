@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <gpuarray/array/expr/apply.hpp>
+#include <gpuarray/functors/typed.hpp>
 
 // The ways in which NumPy's functions choose their types, as bases for operations.
 namespace GPUARRAY_NAMESPACE::detail::rules {
@@ -73,45 +73,3 @@ struct selecting {
 };
 
 }  // namespace GPUARRAY_NAMESPACE::detail::rules
-
-// GPUARRAY_ELEMENTWISE_n defines the functor `detail::op::tag` from a rule and a formula in x, y
-// and z, and the lazy public `function` that applies it.
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define GPUARRAY_OPERATION(tag, function, rule, parameters, ...)             \
-  namespace detail::op {                                                     \
-  struct tag : rules::rule {                                                 \
-    static constexpr const char* name = #function;                           \
-    GPUARRAY_DEVICE auto operator() parameters const { return __VA_ARGS__; } \
-  };                                                                         \
-  }
-
-#define GPUARRAY_FUNCTION_1(tag, function)                       \
-  template <operand X>                                           \
-  auto function(X&& x) {                                         \
-    return detail::apply(detail::op::tag{}, std::forward<X>(x)); \
-  }
-
-#define GPUARRAY_FUNCTION_2(tag, function)                                           \
-  template <class X, class Y>                                                        \
-    requires detail::arguments<X, Y>                                                 \
-  auto function(X&& x, Y&& y) {                                                      \
-    return detail::apply(detail::op::tag{}, std::forward<X>(x), std::forward<Y>(y)); \
-  }
-
-#define GPUARRAY_ELEMENTWISE_1(tag, function, rule, ...)         \
-  GPUARRAY_OPERATION(tag, function, rule, (auto x), __VA_ARGS__) \
-  GPUARRAY_FUNCTION_1(tag, function)
-
-#define GPUARRAY_ELEMENTWISE_2(tag, function, rule, ...)                 \
-  GPUARRAY_OPERATION(tag, function, rule, (auto x, auto y), __VA_ARGS__) \
-  GPUARRAY_FUNCTION_2(tag, function)
-
-#define GPUARRAY_ELEMENTWISE_3(tag, function, rule, ...)                            \
-  GPUARRAY_OPERATION(tag, function, rule, (auto x, auto y, auto z), __VA_ARGS__)    \
-  template <class X, class Y, class Z>                                              \
-    requires detail::arguments<X, Y, Z>                                             \
-  auto function(X&& x, Y&& y, Z&& z) {                                              \
-    return detail::apply(detail::op::tag{}, std::forward<X>(x), std::forward<Y>(y), \
-                         std::forward<Z>(z));                                       \
-  }
-// NOLINTEND(bugprone-macro-parentheses)

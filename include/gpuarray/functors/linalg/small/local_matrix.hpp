@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <gpuarray/ops/linalg/numbers.hpp>
+#include <gpuarray/functors/linalg/numbers.hpp>
 
 // A task in this folder gives one small matrix to a team, which keeps it in fast memory. It states:
 //   cell, cells()   the type and the number of the values that it keeps there

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <cstdint>
 
-#include <gpuarray/ops/linalg/failures.hpp>
-#include <gpuarray/ops/linalg/small/local_matrix.hpp>
+#include <gpuarray/functors/linalg/flaws.hpp>
+#include <gpuarray/functors/linalg/small/local_matrix.hpp>
 
 // LU and Cholesky factors of small matrices, and solving by them.
 namespace GPUARRAY_NAMESPACE::detail::solvers {

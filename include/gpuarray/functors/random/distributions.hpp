@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <gpuarray/ops/random/philox.hpp>
+#include <gpuarray/functors/random/philox.hpp>
 #include <gpuarray/types/element.hpp>
 
 // A distribution turns a block of random bits into a `sample`: as many values as the bits allow.

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <cstdint>
 
-#include <gpuarray/backend/backend.hpp>
+#include <gpuarray/backend/intrinsics.hpp>
 #include <gpuarray/formula/arithmetic.hpp>
-#include <gpuarray/ops/random/distributions.hpp>
+#include <gpuarray/functors/random/distributions.hpp>
 
 // The distributions that core.hpp leaves out.
 namespace GPUARRAY_NAMESPACE::detail {

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include <gpuarray/ops/algorithm.hpp>
-#include <gpuarray/ops/indexing/index_check.hpp>
+#include <gpuarray/functors/indexing/checks.hpp>
+#include <gpuarray/support/numbers.hpp>
 
 // Where indices name one place several times, the last of them must be the one that writes.
 namespace GPUARRAY_NAMESPACE::detail {
@@ -14,21 +14,6 @@ struct last_writers {
   std::int64_t* writers = nullptr;
   unsigned long long* keys = nullptr;  ///< each a place plus one, or 0
   std::uint64_t slot_mask = 0;
-
-  /// Takes its memory from `table`, which it allocates.
-  static last_writers make(const char* name, std::int64_t indices, std::int64_t places,
-                           region& table) {
-    if (places / 8 <= indices) {
-      table = allocate(name, places, sizeof(std::int64_t));
-      return {first_element<std::int64_t>(table)};
-    }
-    std::int64_t slots = 2;
-    while (slots < 2 * indices) slots *= 2;
-    table = allocate(name, 2 * slots, sizeof(std::int64_t));
-    zero_fresh(table);
-    return {first_element<std::int64_t>(table), first_element<unsigned long long>(table) + slots,
-            static_cast<std::uint64_t>(slots - 1)};
-  }
 
   /// Every place must be entered by one launch before the next looks for it. It is a template so
   /// that only kernels compile it.

@@ -3,9 +3,8 @@
 #include <cmath>
 #include <type_traits>
 
-#include <gpuarray/array/expr/compare.hpp>
-#include <gpuarray/array/expr/representation.hpp>
 #include <gpuarray/formula/complex_math.hpp>
+#include <gpuarray/functors/elementwise.hpp>
 
 // What each elementwise operation becomes when an operand is complex. One with a type rule must be
 // listed here, so that no formula for real numbers takes a complex one by accident.

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+
+#include <gpuarray/backend/intrinsics.hpp>
+
+namespace GPUARRAY_NAMESPACE::detail::solvers {
+
+enum class flaw : std::uint8_t { singular, indefinite, unconverged, not_finite, bad_pivot };
+inline constexpr int flaw_count = 5;
+
+/// What kernels tell of bad matrices. The earliest one has the largest code.
+struct flaw_report {
+  std::int64_t* code;
+  std::int64_t count;
+
+  GPUARRAY_DEVICE void operator()(std::int64_t matrix, flaw cause) const {
+    backend::atomic_max(code, (count - matrix) * flaw_count + static_cast<int>(cause));
+  }
+};
+
+}  // namespace GPUARRAY_NAMESPACE::detail::solvers
