@@ -14,7 +14,6 @@ UMBRELLAS |= {"nn.hpp", "safetensors.hpp", "sparse.hpp", "text.hpp"}
 KNOW_CUDA = (
     *("backend/", "interop/", "jit/", "distributed/"),
     *("support/config.hpp", "types/half.hpp", "formula/extrema.hpp", "formula/rounding.hpp"),
-    "formula/complex_math.hpp",
 )
 OTHER_BACK_END = {"backend/cpu/": "backend/cuda/", "backend/cuda/": "backend/cpu/"}
 

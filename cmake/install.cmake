@@ -13,7 +13,8 @@ write_basic_package_version_file(gpuarray-config-version.cmake
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(FILES cmake/package/cblas.cmake cmake/package/distributed.cmake cmake/package/targets.cmake
-              cmake/package/modules.cmake cmake/package/shared_state.list
+              cmake/package/modules.cmake cmake/package/jit.cmake cmake/package/embed_headers.cmake
+              cmake/package/shared_state.list
               "${PROJECT_BINARY_DIR}/gpuarray-config.cmake"
               "${PROJECT_BINARY_DIR}/gpuarray-config-version.cmake"
         DESTINATION "${package_dir}")

@@ -55,7 +55,10 @@ function(_gpuarray_define_module module chosen)
   set(other cpu cuda)
   list(REMOVE_ITEM other ${chosen})
   # Of the target that is being built.
-  set(links_other "$<IN_LIST:gpuarray::${other},$<TARGET_PROPERTY:LINK_LIBRARIES>>")
+  set(linked "$<TARGET_PROPERTY:LINK_LIBRARIES>")
+  set(links_cpu "$<IN_LIST:gpuarray::cpu,${linked}>")
+  set(links_cuda "$<OR:$<IN_LIST:gpuarray::cuda,${linked}>,$<IN_LIST:gpuarray::jit,${linked}>>")
+  set(links_other "${links_${other}}")
 
   _gpuarray_module_libraries(libraries ${module} ${chosen})
   target_link_libraries(gpuarray::${module} INTERFACE

@@ -9,6 +9,7 @@ option(GPUARRAY_WITH_ZLIB "Read compressed files when zlib is found" ON)
 enable_language(CXX)  # A CUDA-only project still needs it to find libraries.
 include("${CMAKE_CURRENT_LIST_DIR}/cblas.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/distributed.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/jit.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/modules.cmake")
 
 function(_gpuarray_define_headers include_dir)
@@ -112,6 +113,9 @@ function(gpuarray_define_targets include_dir)
   _gpuarray_define_headers("${include_dir}")
   _gpuarray_define_cpu()
   _gpuarray_define_cuda()
+  if(TARGET gpuarray::cuda)
+    _gpuarray_define_jit("${include_dir}")
+  endif()
 
   if(NOT GPUARRAY_BACKEND STREQUAL "auto")
     set(backend ${GPUARRAY_BACKEND})
@@ -132,8 +136,8 @@ function(gpuarray_define_targets include_dir)
   message(STATUS "gpuarray: using the ${backend} back end (${${backend}_summary}, ${zlib_summary})")
   if(backend STREQUAL "cpu" AND GPUARRAY_BACKEND STREQUAL "auto" AND nvcc)
     message(STATUS
-      "gpuarray: ${nvcc} is installed. For the GPU, put your array code in .cu files and add, "
-      "before gpuarray is found or added:\n"
+      "gpuarray: ${nvcc} is installed. For the GPU, link gpuarray::jit, or put your array code in "
+      ".cu files and add, before gpuarray is found or added:\n"
       "     set(CMAKE_CUDA_ARCHITECTURES native)  # or the GPU's number, such as 90 for an H100\n"
       "     enable_language(CUDA)")
   endif()

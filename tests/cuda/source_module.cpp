@@ -42,7 +42,7 @@ ga::source_module compiled() { return ga::source_module(source, {"-DFACTOR=10"})
 TEST_CASE("signatures are read from the compiler's output, which needs no GPU") {
   using sizes = std::vector<std::size_t>;
   for (const int gpu : {75, 90, 999}) {
-    const auto code = ga::detail::compile(source, {"-DFACTOR=10"}, gpu);
+    const auto code = ga::detail::compile({"test", source, {"-DFACTOR=10"}}, gpu);
     CHECK(code.machine_code.empty() == (gpu == 999));
     const auto kernels = ga::detail::kernels_in(code.ptx);
     const auto sizes_of = [&](const char* name) -> std::optional<sizes> {

@@ -13,13 +13,19 @@
 #include <gpuarray/backend/cpu/scan.hpp>
 #include <gpuarray/backend/cpu/select.hpp>
 #include <gpuarray/backend/cpu/sort.hpp>
-#elif defined(__CUDACC__)
+#else
+#if GPUARRAY_HAS_KERNELS
 #include <gpuarray/backend/cuda/convolution.hpp>
 #include <gpuarray/backend/cuda/copies.hpp>
 #include <gpuarray/backend/cuda/histogram.hpp>
-#include <gpuarray/backend/cuda/ranks.hpp>
 #include <gpuarray/backend/cuda/recurrence.hpp>
+#endif
+#ifdef __CUDACC__
+#include <gpuarray/backend/cuda/ranks.hpp>
 #include <gpuarray/backend/cuda/scan.hpp>
 #include <gpuarray/backend/cuda/select.hpp>
 #include <gpuarray/backend/cuda/sort.hpp>
+#else
+#include <gpuarray/backend/cuda/without_cub.hpp>
+#endif
 #endif

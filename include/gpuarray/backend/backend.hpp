@@ -11,7 +11,7 @@
 #include <gpuarray/backend/cuda/memory.hpp>
 #include <gpuarray/backend/cuda/product_routes.hpp>
 #include <gpuarray/backend/cuda/stream.hpp>
-#ifdef __CUDACC__
+#if GPUARRAY_HAS_KERNELS
 #include <gpuarray/backend/cuda/each_index.hpp>
 #include <gpuarray/backend/cuda/elementwise.hpp>
 #include <gpuarray/backend/cuda/fused_rows.hpp>

@@ -1,48 +1,11 @@
 #pragma once
 
 #include <cmath>
-#include <complex>
 
-#include <gpuarray/formula/complex_arithmetic.hpp>
+#include <gpuarray/formula/complex_functions.hpp>
 
-#if defined(GPUARRAY_BACKEND_CUDA) && defined(__CUDACC__)
-#include <thrust/complex.h>
-#endif
-
-// The functions of <complex>, for `device_complex`. Where range and branch cuts are hard to get
-// right, they are the standard library's on the host and Thrust's on the device.
-#if defined(GPUARRAY_BACKEND_CUDA) && defined(__CUDA_ARCH__)
-#define GPUARRAY_COMPLEX_LIBRARY thrust
-#else
-#define GPUARRAY_COMPLEX_LIBRARY std
-#endif
-
-#define GPUARRAY_FROM_LIBRARY(name)                                                               \
-  template <class R>                                                                              \
-  GPUARRAY_FN device_complex<R> name(device_complex<R> z) {                                       \
-    const auto w =                                                                                \
-        GPUARRAY_COMPLEX_LIBRARY::name(GPUARRAY_COMPLEX_LIBRARY::complex<R>(z.real(), z.imag())); \
-    return {w.real(), w.imag()};                                                                  \
-  }
-
+// The parts, powers and other functions of `device_complex` that follow from the elementary ones.
 namespace GPUARRAY_NAMESPACE {
-
-GPUARRAY_FROM_LIBRARY(sqrt)
-GPUARRAY_FROM_LIBRARY(exp)
-GPUARRAY_FROM_LIBRARY(log)
-GPUARRAY_FROM_LIBRARY(sin)
-GPUARRAY_FROM_LIBRARY(cos)
-GPUARRAY_FROM_LIBRARY(tan)
-GPUARRAY_FROM_LIBRARY(asin)
-GPUARRAY_FROM_LIBRARY(acos)
-GPUARRAY_FROM_LIBRARY(atan)
-GPUARRAY_FROM_LIBRARY(sinh)
-GPUARRAY_FROM_LIBRARY(cosh)
-GPUARRAY_FROM_LIBRARY(tanh)
-GPUARRAY_FROM_LIBRARY(asinh)
-GPUARRAY_FROM_LIBRARY(acosh)
-GPUARRAY_FROM_LIBRARY(atanh)
-GPUARRAY_FROM_LIBRARY(proj)
 
 template <class R>
 GPUARRAY_FN constexpr R real(device_complex<R> z) {
@@ -76,13 +39,6 @@ GPUARRAY_FN R norm(device_complex<R> z) {
 }
 
 namespace detail::arithmetic {
-
-// NOLINTBEGIN(modernize-use-std-numbers): device code may not read those
-template <class R>
-inline constexpr R log_of_2 = static_cast<R>(0.6931471805599453);
-template <class R>
-inline constexpr R log_of_10 = static_cast<R>(2.302585092994046);
-// NOLINTEND(modernize-use-std-numbers)
 
 /// Unlike a complex product, it turns no infinity into NaN.
 template <class R>
@@ -150,6 +106,3 @@ GPUARRAY_FN auto pow(A base, B exponent) {
 }
 
 }  // namespace GPUARRAY_NAMESPACE
-
-#undef GPUARRAY_FROM_LIBRARY
-#undef GPUARRAY_COMPLEX_LIBRARY

@@ -25,7 +25,7 @@ using arithmetic::wrapping;
 // Its function is written by hand, since it first brings its bounds into range.
 GPUARRAY_ELEMENTWISE(3, clip_of, clip, promoting, arithmetic::minimum(arithmetic::maximum(x, y), z))
 
-#include <gpuarray/functors/elementwise_list.hpp>
+#include <gpuarray/functors/elementwise_list.inc>
 
 }  // namespace op
 

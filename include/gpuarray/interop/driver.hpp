@@ -6,6 +6,8 @@
 
 namespace GPUARRAY_NAMESPACE::detail {
 
+using backend::check_driver;
+
 /// Only the driver can launch both a `__global__` function and code from NVRTC on CUDA 12.2.
 struct driver_calls {
 #define GPUARRAY_DRIVER_CALL(member, symbol) \
@@ -22,11 +24,6 @@ struct driver_calls {
 inline const driver_calls& driver() {
   static const driver_calls calls{};
   return calls;
-}
-
-/// The driver and the runtime number their errors alike.
-inline void check_driver(CUresult status, const char* attempt) {
-  if (status != CUDA_SUCCESS) backend::fail(static_cast<cudaError_t>(status), attempt);
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail

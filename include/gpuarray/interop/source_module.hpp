@@ -18,14 +18,13 @@ namespace detail {
 /// Compiled source, loaded on the device that was current.
 struct loaded_module {
   loaded_module(const std::string& source, const std::vector<std::string>& options) {
-    const int gpu = 10 * backend::attribute(cudaDevAttrComputeCapabilityMajor, device) +
-                    backend::attribute(cudaDevAttrComputeCapabilityMinor, device);
-    const compiled_source compiled = compile(source, options, gpu);
+    const compiled_source compiled =
+        compile({"source_module", source, options}, backend::compute_capability(device));
     log = compiled.log;
     kernels = kernels_in(compiled.ptx);
-    const std::string& image = compiled.machine_code.empty() ? compiled.ptx : compiled.machine_code;
     bind();
-    check_driver(driver().load_module(&handle, image.data()), "source_module: loading the code");
+    check_driver(driver().load_module(&handle, compiled.image().data()),
+                 "source_module: loading the code");
   }
   loaded_module(const loaded_module&) = delete;
   loaded_module& operator=(const loaded_module&) = delete;

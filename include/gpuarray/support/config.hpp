@@ -74,9 +74,16 @@ inline namespace GPUARRAY_ABI GPUARRAY_TAG(GPUARRAY_ABI) {}
 #define GPUARRAY_KEEP_LOOP
 #endif
 
-// A .cpp file of a CUDA build moves strided views without kernels. The functions that choose are
-// tagged there, so that the linker cannot hand a .cu file the slower body.
-#if defined(GPUARRAY_BACKEND_CUDA) && !defined(__CUDACC__)
+// With gpuarray::jit, NVRTC compiles the kernels of a file that nvcc does not.
+#if defined(GPUARRAY_JIT) && !defined(__CUDACC__)
+#define GPUARRAY_USES_NVRTC true
+#else
+#define GPUARRAY_USES_NVRTC false
+#endif
+
+// Otherwise a .cpp file of a CUDA build moves strided views without kernels. The functions that
+// choose are tagged there, so that the linker cannot hand a .cu file the slower body.
+#if defined(GPUARRAY_BACKEND_CUDA) && !defined(__CUDACC__) && !GPUARRAY_USES_NVRTC
 #define GPUARRAY_HAS_KERNELS false
 #define GPUARRAY_KERNELS_OPTIONAL __attribute__((abi_tag("without_kernels")))
 #else

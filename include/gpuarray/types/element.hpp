@@ -50,6 +50,18 @@ GPUARRAY_FN constexpr void check_ordered() {
 template <class From, class To>
 inline constexpr bool assignable = kind_of<From> <= kind_of<To>;
 
+/// True, or else a compile error that says what to do.
+template <class From, class To>
+constexpr bool check_assignable() {
+  static_assert(assignable<From, To> || !is_complex<From>,
+                "gpuarray: a real array cannot hold complex numbers; write ga::real(z) or "
+                "ga::abs(z), or make the array complex");
+  static_assert(assignable<From, To> || is_complex<From>,
+                "gpuarray: this would drop values (floating to integer, or a number to bool); "
+                "write e.astype<T>(), or cast the scalar, if that is meant");
+  return assignable<From, To>;
+}
+
 /// The type in which expressions of T are computed.
 template <class T>
 using compute_t = typename element_traits<T>::compute_type;

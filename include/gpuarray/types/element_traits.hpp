@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <gpuarray/support/numbers.hpp>
 #include <gpuarray/types/half.hpp>
 
 // One entry for each element type. There is no default, so a new type is never taken for an old
@@ -49,7 +50,7 @@ struct element_traits<T>
     : described_as<number_kind::integer,
                    std::is_signed_v<T> ? encoding::signed_integer : encoding::unsigned_integer, T> {
   static constexpr const char* name =
-      integer_names[std::is_signed_v<T> ? 1 : 0][__builtin_ctz(sizeof(T))];
+      integer_names[std::is_signed_v<T> ? 1 : 0][shift_to_cover(sizeof(T))];
 };
 
 template <>

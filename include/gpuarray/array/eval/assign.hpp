@@ -10,17 +10,6 @@ namespace GPUARRAY_NAMESPACE {
 namespace detail {
 
 /// True, or else a compile error that says what to do.
-template <class From, class To>
-constexpr bool check_assignable() {
-  static_assert(assignable<From, To> || !is_complex<From>,
-                "gpuarray: a real array cannot hold complex numbers; write ga::real(z) or "
-                "ga::abs(z), or make the array complex");
-  static_assert(assignable<From, To> || is_complex<From>,
-                "gpuarray: this would drop values (floating to integer, or a number to bool); "
-                "write e.astype<T>(), or cast the scalar, if that is meant");
-  return assignable<From, To>;
-}
-
 template <bool Writable>
 constexpr bool check_writable() {
   static_assert(Writable,

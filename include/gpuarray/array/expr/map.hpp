@@ -3,10 +3,21 @@
 #include <utility>
 
 #include <gpuarray/array/expr/apply.hpp>
+#include <gpuarray/backend/needs_cuda.hpp>
 #include <gpuarray/functors/user_function.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
+
+/// NVRTC has the library's headers and not the user's, so the library's own functors say so.
+template <class Functor>
+concept own_functor = std::is_same_v<typename Functor::own_functor, Functor>;
+
+template <class Functor>
+user_function<Functor> function_from(const Functor& functor) {
+  static_cast<void>(backend::needs_cuda<(GPUARRAY_USES_NVRTC && !own_functor<Functor>)>{});
+  return {functor};
+}
 
 /// It gives a bare term, which `tie` alone takes.
 template <class Indices, class... Ts, class... Arguments, class Functor, class... Es>
@@ -38,7 +49,7 @@ using namespace several_results;
 template <class Functor, class... Es>
   requires detail::arguments<Es...>
 auto map(Functor functor, Es&&... es) {
-  return detail::apply(detail::user_function<Functor>{functor}, std::forward<Es>(es)...);
+  return detail::apply(detail::function_from(functor), std::forward<Es>(es)...);
 }
 
 }  // namespace GPUARRAY_NAMESPACE

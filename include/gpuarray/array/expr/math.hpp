@@ -6,7 +6,7 @@
 #include <gpuarray/array/expr/apply.hpp>
 #include <gpuarray/functors/elementwise.hpp>
 
-// The lazy operators and functions of functors/elementwise_list.hpp, and `clip`.
+// The lazy operators and functions of functors/elementwise_list.inc, and `clip`.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define GPUARRAY_FUNCTION_1(functor, function)                       \
   template <operand X>                                               \
@@ -39,7 +39,7 @@
 
 namespace GPUARRAY_NAMESPACE {
 
-#include <gpuarray/functors/elementwise_list.hpp>
+#include <gpuarray/functors/elementwise_list.inc>
 
 namespace detail {
 

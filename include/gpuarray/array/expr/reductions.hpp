@@ -173,7 +173,7 @@ auto reduce(const E& e, Combine combine, Identity identity, const dims& axes, Op
   using common = promoted_t<value_t<E>, weak<Identity>>;
   using T = std::conditional_t<std::is_same_v<common, bool>, bool, total_t<common>>;
   const fold<compute_t<T>, user_function<Combine>> reducer{
-      convert_scalar<compute_t<T>>("reduce", identity), {combine}};
+      convert_scalar<compute_t<T>>("reduce", identity), function_from(combine)};
   return make_request("reduce", e.shape(), axes, options...).template build<T>(e, reducer);
 }
 

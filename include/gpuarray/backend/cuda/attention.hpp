@@ -26,7 +26,7 @@ void attend_by_rows(workspace space, const attention_problem<T>& problem) {
   }
   if (space.is_dry_run()) return;
   const int shared_bytes = threads / warp_size * Queries * arguments.share_size() * sizeof(real);
-  launch(space.on(), attention_rows_kernel<T, Queries>,
+  launch(space.on(), GPUARRAY_KERNEL(attention_rows_kernel, T, Queries),
          static_cast<unsigned>(blocks * arguments.shares), {threads, shared_bytes}, arguments);
   if (arguments.shares > 1) run_each_index(space.on(), rows * problem.size, arguments);
 }
@@ -42,10 +42,9 @@ bool try_tiles(const workspace& space, const attention_problem<T>& problem) {
   const bool leaves_gpu_idle = problem.queries < attention_tile_queries &&
                                blocks < tuning::attention_tile_least_blocks &&
                                problem.keys > tuning::attention_tile_long_keys;
-  auto* const kernel = attention_tiles_kernel<T, Size>;
+  const auto kernel = GPUARRAY_KERNEL(attention_tiles_kernel, T, Size);
   if (problem.queries < tuning::attention_tile_least_queries || leaves_gpu_idle ||
-      !settings().uses_tensor_cores ||
-      load_kernel(reinterpret_cast<const void*>(kernel), space.on().device).architecture < 800) {
+      !settings().uses_tensor_cores || load_kernel(kernel, space.on().device).architecture < 800) {
     return false;
   }
   if (!space.is_dry_run()) {

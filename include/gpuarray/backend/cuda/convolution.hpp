@@ -141,7 +141,7 @@ void run_convolution(workspace room, const convolution_plan<T>& plan) {
   const std::int64_t size = plan.rows.results * plan.cols.results;
   auto* const shares = count > 1 ? room.take<product_sum_t<T>>(count * size) : nullptr;
   if (room.is_dry_run()) return;
-  launch(room.on(), convolution_kernel<T>, blocks,
+  launch(room.on(), GPUARRAY_KERNEL(convolution_kernel, T), blocks,
          {tuning::convolution_threads, layout.shared_bytes()}, plan, layout.tiling(), shares);
   if (count > 1)
     run_each_index(room.on(), size, sum_of_shares<T>{plan.result, shares, size, count});

@@ -29,6 +29,12 @@ inline int attribute(cudaDeviceAttr which, int device) {
   return value;
 }
 
+/// 90 stands for 9.0.
+inline int compute_capability(int device) {
+  return 10 * attribute(cudaDevAttrComputeCapabilityMajor, device) +
+         attribute(cudaDevAttrComputeCapabilityMinor, device);
+}
+
 inline memory_capacity capacity() {
   std::size_t free = 0;
   std::size_t total = 0;

@@ -78,8 +78,8 @@ template <class... Outputs, class Formula>
 void run_elementwise(const queue& on, const Formula& formula, const loop_nest& nest) {
   const auto arguments = describe_elementwise<operand_count<Formula, Outputs...>>(
       nest, pack_width<Formula, Outputs...>);
-  launch(on, elementwise_kernel<Formula, Outputs...>, blocks_for<Formula>(arguments),
-         elementwise_threads<Formula>, arguments, formula);
+  launch(on, GPUARRAY_KERNEL(elementwise_kernel, Formula, Outputs...),
+         blocks_for<Formula>(arguments), elementwise_threads<Formula>, arguments, formula);
 }
 
 template <int N>
@@ -142,8 +142,8 @@ void run_transposed(const queue& on, const Formula& formula, const loop_nest& ne
   constexpr int patch_bytes = side * side * (tuning::pack_bytes / pack_width<Formula, Outputs...>);
   const unsigned blocks =
       arguments.blocks_across.divisor * arguments.blocks_down.divisor * arguments.planes.packs;
-  launch(on, transposing_kernel<Formula, Outputs...>, blocks, {threads, threads * patch_bytes},
-         arguments, formula);
+  launch(on, GPUARRAY_KERNEL(transposing_kernel, Formula, Outputs...), blocks,
+         {threads, threads * patch_bytes}, arguments, formula);
 }
 
 /// Packs need a second axis as long as they are. If it is shorter, a long first axis is folded into
@@ -187,8 +187,8 @@ void run_elementwise(const queue& on, const Formula& formula, const loop_nest& n
   describe_stepwise(nest, stepwise_width<Formula, Outputs...>, threads, arguments.operands,
                     arguments.grid);
   const auto blocks = ceil_div(arguments.grid.threads, threads);
-  launch(on, stepwise_kernel<Formula, Outputs...>, static_cast<unsigned>(blocks), threads,
-         arguments, formula);
+  launch(on, GPUARRAY_KERNEL(stepwise_kernel, Formula, Outputs...), static_cast<unsigned>(blocks),
+         threads, arguments, formula);
 }
 
 /// Its packs already run along the second axis.

@@ -20,4 +20,9 @@ Function* entry_point(const char* symbol) {
   return reinterpret_cast<Function*>(address);
 }
 
+/// The driver and the runtime number their errors alike.
+inline void check_driver(CUresult status, const char* attempt) {
+  if (status != CUDA_SUCCESS) fail(static_cast<cudaError_t>(status), attempt);
+}
+
 }  // namespace GPUARRAY_NAMESPACE::detail::backend

@@ -98,7 +98,7 @@ void run_fused_rows(const queue& on, const Formula& formula, const fused_rows_pl
   const int members = arguments.teams.size();
   const int threads = threads_for(members, plan.along_row);
   const auto blocks = static_cast<unsigned>(ceil_div(plan.rows.size(), threads / members));
-  launch(on, fused_rows_kernel<Formula, Outputs...>, blocks,
+  launch(on, GPUARRAY_KERNEL(fused_rows_kernel, Formula, Outputs...), blocks,
          {threads, 2 * 8 * arguments.shared_words}, arguments, formula);
 }
 

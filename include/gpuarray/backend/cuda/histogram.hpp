@@ -43,7 +43,7 @@ void run_histogram(const queue& on, const Formula& formula, loop_nest nest, T* t
   const std::int64_t to_fill = min_of<std::int64_t>(blocks_with(8), tuning::histogram_full_blocks);
   const auto blocks =
       min_of<std::int64_t>(max_of(to_fill, blocks_with(64)), tuning::histogram_blocks);
-  launch(on, histogram_kernel<Formula, T>, static_cast<unsigned>(blocks),
+  launch(on, GPUARRAY_KERNEL(histogram_kernel, Formula, T), static_cast<unsigned>(blocks),
          {threads, spare_bytes + (shared_bins * bin_bytes << copy_shift)}, arguments, formula,
          histogram_pass<T>{totals, static_cast<unsigned>(shared_bins), copy_shift,
                            static_cast<std::uint32_t>(tiles)});

@@ -1,37 +1,12 @@
 #pragma once
 
-#include <cstdint>
+#include <type_traits>
 
 #include <gpuarray/backend/cuda/entry_point.hpp>
-#include <gpuarray/backend/cuda/kernels/grid.hpp>
+#include <gpuarray/backend/cuda/kernel_handle.hpp>
 #include <gpuarray/backend/cuda/stream.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
-
-/// A kernel as one device has loaded it.
-struct loaded_kernel {
-  const void* kernel;
-  int device;
-  CUfunction function;
-  /// Whose instructions it has, as in `__CUDA_ARCH__`. The device's own version does not tell,
-  /// since it may be running older PTX. Nor does the version of the PTX alone, which link-time
-  /// optimisation raises.
-  int architecture;
-};
-
-inline const loaded_kernel& load_kernel(const void* kernel, int device) {
-  constexpr std::uintptr_t slots = 251;
-  thread_local loaded_kernel remembered[slots] = {};
-  loaded_kernel& slot = remembered[reinterpret_cast<std::uintptr_t>(kernel) % slots];
-  if (slot.kernel != kernel || slot.device != device) {
-    cudaFuncAttributes attributes{};
-    CUfunction function = nullptr;
-    check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
-    check(cudaGetFuncBySymbol(&function, kernel), "loading a kernel");
-    slot = {kernel, device, function, min_of(10 * attributes.ptxVersion, newest_architecture)};
-  }
-  return slot;
-}
 
 struct block_size {
   block_size(int thread_count, int shared = 0) : threads(thread_count), shared_bytes(shared) {}
@@ -39,9 +14,16 @@ struct block_size {
   unsigned shared_bytes;
 };
 
+inline void allow_shared_memory(const queue& on, erased_kernel kernel, int bytes) {
+  static auto* const set = entry_point<decltype(cuFuncSetAttribute)>("cuFuncSetAttribute");
+  check_driver(set(load_kernel(kernel, on.device).function,
+                   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes),
+               "asking for shared memory");
+}
+
 /// It goes straight to the driver, which saves the runtime's lookups: 0.1 of 2.8 microseconds.
-inline void launch_erased(const queue& on, const void* kernel, dim3 blocks, block_size block,
-                          const void** arguments) {
+inline void launch_erased(const queue& on, erased_kernel kernel, dim3 blocks, block_size block,
+                          const void** arguments, bool may_start_early = true) {
   const loaded_kernel& loaded = load_kernel(kernel, on.device);
   static auto* const launch_kernel = entry_point<decltype(cuLaunchKernelEx)>("cuLaunchKernelEx");
 
@@ -49,22 +31,20 @@ inline void launch_erased(const queue& on, const void* kernel, dim3 blocks, bloc
   early_start.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
   early_start.value.programmaticStreamSerializationAllowed = 1;
   const bool starts_early =
-      loaded.architecture >= 900 && (CUDART_VERSION >= 12030 || !on.recording);
+      may_start_early && loaded.architecture >= 900 && (CUDART_VERSION >= 12030 || !on.recording);
   const CUlaunchConfig config{
       blocks.x, blocks.y,           blocks.z,  block.threads, 1,
       1,        block.shared_bytes, on.stream, &early_start,  starts_early ? 1U : 0U};
-  const CUresult status =
-      launch_kernel(&config, loaded.function, const_cast<void**>(arguments), nullptr);
-  // The driver and the runtime give their errors the same numbers.
-  if (status != CUDA_SUCCESS) fail(static_cast<cudaError_t>(status), "launching a kernel");
+  check_driver(launch_kernel(&config, loaded.function, const_cast<void**>(arguments), nullptr),
+               "launching a kernel");
 }
 
 /// Launches a kernel that calls `wait_for_previous_kernel`, letting it start before that one ends.
 template <class... Parameters>
-void launch(const queue& on, void (*kernel)(Parameters...), dim3 blocks, block_size block,
+void launch(const queue& on, kernel_handle<Parameters...> kernel, dim3 blocks, block_size block,
             const std::type_identity_t<Parameters>&... parameters) {
   const void* arguments[] = {static_cast<const void*>(&parameters)...};
-  launch_erased(on, reinterpret_cast<const void*>(kernel), blocks, block, arguments);
+  launch_erased(on, kernel, blocks, block, arguments);
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail::backend

@@ -55,9 +55,9 @@ class pairs_tiling {
   template <class Output, class Formula, class Reducer>
   void run(const queue& on, const Formula& formula, const Reducer& reducer, std::byte* partials,
            std::int64_t outputs) const {
-    launch(on, pairs_kernel<Formula, Reducer, Output>, static_cast<unsigned>(blocks()),
-           {threads(), shared_bytes()}, describe<operand_count<Formula, Output>>(partials, outputs),
-           formula, reducer);
+    launch(on, GPUARRAY_KERNEL(pairs_kernel, Formula, Reducer, Output),
+           static_cast<unsigned>(blocks()), {threads(), shared_bytes()},
+           describe<operand_count<Formula, Output>>(partials, outputs), formula, reducer);
   }
 
  private:

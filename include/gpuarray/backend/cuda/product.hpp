@@ -52,14 +52,13 @@ product_operands<T, Output> operands_of(const product_plan& plan) {
 template <class T, class Output>
 void list_addresses(const queue& on, const product_plan& plan, const void** lists,
                     std::int64_t spacing) {
-  auto operands = operands_of<T, Output>(plan);
+  const auto operands = operands_of<T, Output>(plan);
   product_indexer matrices{};
   fill_indexer(matrices, plan.loops, make_packing(plan.batch(), 1), product_plan::batch_axis);
-  void* arguments[] = {&operands, &matrices, static_cast<void*>(&lists), &spacing};
+  const void* arguments[] = {&operands, &matrices, static_cast<const void*>(&lists), &spacing};
   const auto blocks = static_cast<unsigned>(ceil_div(matrices.packs, tuning::dot_threads));
-  check(cudaLaunchKernel(reinterpret_cast<const void*>(addresses_kernel<T, Output>), blocks,
-                         tuning::dot_threads, arguments, 0, on.stream),
-        "launching a kernel");
+  launch_erased(on, GPUARRAY_KERNEL(addresses_kernel, T, Output), blocks, tuning::dot_threads,
+                arguments, false);
 }
 
 /// Runs a plan of fewer than 2^31 results without cuBLAS.
@@ -70,16 +69,17 @@ void run_product(const queue& on, const product_plan& plan, const Finish& finish
     if (plan.sums == nullptr && fills_tiles(plan)) {
       const tile_grid grid = describe_tiles(plan);
       const unsigned blocks = grid.across.divisor * grid.down.divisor * grid.matrices.packs;
-      return launch(on, tile_kernel<T, Output, Finish>, blocks, tile_threads, operands, grid,
-                    finish);
+      return launch(on, GPUARRAY_KERNEL(tile_kernel, T, Output, Finish), blocks, tile_threads,
+                    operands, grid, finish);
     }
   }
   product_indexer outputs{};
   fill_indexer(outputs, plan.loops, make_packing(plan.cols(), 1));
   const team_layout teams = choose_dot_teams(plan);
   const auto blocks = ceil_div(outputs.packs, tuning::dot_threads >> teams.size_shift);
-  launch(on, dot_kernel<T, Output, Finish>, static_cast<unsigned>(blocks), tuning::dot_threads,
-         operands, outputs, teams, static_cast<const product_sum_t<T>*>(plan.sums), finish);
+  launch(on, GPUARRAY_KERNEL(dot_kernel, T, Output, Finish), static_cast<unsigned>(blocks),
+         tuning::dot_threads, operands, outputs, teams,
+         static_cast<const product_sum_t<T>*>(plan.sums), finish);
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail::backend

@@ -21,7 +21,7 @@ struct program_code {
     int body_bytes;
   };
 
-  const void* kernel;
+  erased_kernel kernel;
   std::uint32_t room;  ///< for operands and tasks
   int width;
   const kind* kinds;
@@ -36,8 +36,9 @@ program_code code_of(const program<Kinds...>& /*of*/) {
       {sizeof(part_task<Kinds>), sizeof(task_header<Kinds::inputs::size>), sizeof(Kinds)}...};
   constexpr int room = min_of<int>(tuning::program_code_bytes,
                                    parameter_bytes / 16 * 16 - int{sizeof(program_parameter<16>)});
-  void (*const kernel)(program_parameter<room>) = program_kernel<runner, room>;
-  return {reinterpret_cast<const void*>(kernel), room, runner::width, kinds};
+  const kernel_handle<program_parameter<room>> kernel =
+      GPUARRAY_KERNEL(program_kernel, runner, room);
+  return {kernel, room, runner::width, kinds};
 }
 
 /// A team for each step of `rows`, which runs along `row`.
@@ -82,10 +83,7 @@ class program_launch {
     }
     describe_loops();
     write_code(order);
-    if (bytes_ > tuning::shared_bytes_unasked) {
-      check(cudaFuncSetAttribute(code_.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, room),
-            "asking for shared memory");
-    }
+    if (bytes_ > tuning::shared_bytes_unasked) allow_shared_memory(on, code_.kernel, room);
     const std::int64_t blocks =
         ceil_div(loops_.rows.size(), threads_ >> arguments_.teams.size_shift) *
         arguments_.shares.divisor;

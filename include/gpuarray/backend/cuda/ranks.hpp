@@ -20,7 +20,8 @@ void search_lines(workspace space, const Bits* from, lines shape, key_order<Bits
       from, shape.length, order, goal, {0, last, static_cast<std::uint32_t>(shape.length)}};
   const auto searches = static_cast<unsigned>(shape.outer * goal.per_line());
   if (shape.length <= tuning::rank_block_keys || searches >= tuning::rank_enough_blocks) {
-    return launch_in(space, finish_kernel<Bits, Output>, searches, threads, job, output);
+    return launch_in(space, GPUARRAY_KERNEL(finish_kernel, Bits, Output), searches, threads, job,
+                     output);
   }
 
   const std::int64_t share = ceil_div(shape.length, tuning::rank_wanted_blocks / searches);
@@ -30,14 +31,15 @@ void search_lines(workspace space, const Bits* from, lines shape, key_order<Bits
   const dim3 grid(searches, static_cast<unsigned>(ceil_div(shape.length, job.segment_length)));
   each_index_in(space, std::int64_t{searches} * rank_bins, start_joint_searches<Bits>{job});
   for (int bits = 8 * sizeof(Bits); bits > 0; bits -= tuning::rank_digit_bits) {
-    launch_in(space, narrow_kernel<Bits>, grid, threads, job);
+    launch_in(space, GPUARRAY_KERNEL(narrow_kernel, Bits), grid, threads, job);
   }
-  launch_in(space, gather_kernel<Bits>, grid, threads, job);
-  launch_in(space, finish_kernel<Bits, Output>, searches, threads, job, output);
+  launch_in(space, GPUARRAY_KERNEL(gather_kernel, Bits), grid, threads, job);
+  launch_in(space, GPUARRAY_KERNEL(finish_kernel, Bits, Output), searches, threads, job, output);
   if constexpr (!std::is_same_v<Output, bracket*>) {
     auto* const tallies = space.take<tally>(std::int64_t{grid.x} * grid.y);
-    launch_in(space, tally_kernel<Bits>, grid, threads, job, tallies);
-    launch_in(space, split_kernel<Bits, Output>, grid, threads, job, tallies, output);
+    launch_in(space, GPUARRAY_KERNEL(tally_kernel, Bits), grid, threads, job, tallies);
+    launch_in(space, GPUARRAY_KERNEL(split_kernel, Bits, Output), grid, threads, job, tallies,
+              output);
   }
 }
 
@@ -58,8 +60,9 @@ void find_winners(workspace space, const Bits* from, lines shape, key_order<Bits
   const std::int64_t line_blocks = ceil_div(groups.length, block_groups);
   auto* const keys = space.take<Bits>(max_of(groups.size(), candidates.size()));
   auto* const chosen = space.take<std::uint32_t>(shape.outer * k);
-  launch_in(space, least_of_groups_kernel<Bits>, static_cast<unsigned>(shape.outer * line_blocks),
-            tuning::rank_group_threads, source, keys, groups.length, make_divider(line_blocks));
+  launch_in(space, GPUARRAY_KERNEL(least_of_groups_kernel, Bits),
+            static_cast<unsigned>(shape.outer * line_blocks), tuning::rank_group_threads, source,
+            keys, groups.length, make_divider(line_blocks));
   find_winners<Bits>(space, keys, groups, {}, {winners.keys, chosen, k});
   each_index_in(space, shape.outer * k * group_lanes, copy_groups<Bits>{source, chosen, keys, k});
   winners.groups = chosen;

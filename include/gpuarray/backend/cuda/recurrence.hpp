@@ -78,7 +78,7 @@ void run_recurrence(const queue& on, const Step& step, const recurrence_plan& pl
   while ((bytes = describe_tiles(arguments, plan, elements)) > tuning::recurrence_shared_bytes) {
     elements /= 2;
   }
-  launch(on, recurrence_kernel<Step>,
+  launch(on, GPUARRAY_KERNEL(recurrence_kernel, Step),
          static_cast<unsigned>(ceil_div(arguments.lines, arguments.tile_lines) * planes.size()),
          {tuning::recurrence_threads, bytes}, arguments, step);
 }

@@ -79,8 +79,8 @@ void run_reduction(const queue& on, const Formula& formula, const Reducer& reduc
       plan, reduce_width<Formula, typename Reducer::state>);
   const dim3 blocks(blocks_for(arguments.kept.packs, arguments.teams),
                     static_cast<unsigned>(plan.shares));
-  launch(on, reduce_kernel<Formula, Reducer, Output>, blocks, tuning::reduce_threads, arguments,
-         formula, reducer);
+  launch(on, GPUARRAY_KERNEL(reduce_kernel, Formula, Reducer, Output), blocks,
+         tuning::reduce_threads, arguments, formula, reducer);
 }
 
 /// The reduction and the storing of its result become two more parts of the program.
@@ -117,8 +117,8 @@ void run_second_stage(const queue& on, const Reducer& reducer, const loop_nest& 
   arguments.shares = static_cast<int>(shares);
   arguments.partials = partials;
   fill_indexer(arguments.kept, kept, unpacked);
-  launch(on, second_stage_kernel<Reducer, Output>, blocks_for(kept.size(), arguments.teams),
-         tuning::reduce_threads, arguments, reducer);
+  launch(on, GPUARRAY_KERNEL(second_stage_kernel, Reducer, Output),
+         blocks_for(kept.size(), arguments.teams), tuning::reduce_threads, arguments, reducer);
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail::backend

@@ -30,7 +30,9 @@ void scan_lines(workspace space, const From* from, To* to, lines shape, Combine 
   const std::int64_t teams = ceil_div(shape.count(), lines_per_team) * segments;
 
   const auto run = [&](To* results, typename pass_type::total* totals) {
-    launch_in(space, by_warps ? scan_rows_kernel<pass_type> : scan_columns_kernel<pass_type>,
+    launch_in(space,
+              by_warps ? GPUARRAY_KERNEL(scan_rows_kernel, pass_type)
+                       : GPUARRAY_KERNEL(scan_columns_kernel, pass_type),
               static_cast<unsigned>(ceil_div(teams * team, tuning::scan_threads)),
               tuning::scan_threads,
               pass_type{from, results, totals, shape, segments, length, lines_per_team, combine});

@@ -5,7 +5,7 @@
 #include <gpuarray/backend/backend.hpp>
 #include <gpuarray/backend/cuda/solver_tuning.hpp>
 
-#ifdef __CUDACC__
+#if GPUARRAY_HAS_KERNELS
 #include <gpuarray/backend/cuda/kernels/small_matrices.hpp>
 #endif
 
@@ -31,7 +31,7 @@ bool suits_teams(const Task& task, std::int64_t /*count*/, std::int64_t side) {
          team_bytes(task) <= tuning::small_matrix_shared_bytes;
 }
 
-#ifdef __CUDACC__
+#if GPUARRAY_HAS_KERNELS
 /// A team has a thread for each line, up to a warp. It has more where the GPU would lack warps.
 template <class Task>
 team_shape shape_for(const Task& task, std::int64_t count) {
@@ -55,8 +55,9 @@ void run_teams(const queue& on, std::int64_t count, const Task& task) {
   const int teams = size > warp_size ? 1
                                      : min_of(tuning::small_matrix_threads / size,
                                               tuning::small_matrix_shared_bytes / team_bytes(task));
-  launch(on, small_matrices_kernel<Task>, static_cast<unsigned>(ceil_div(count, teams)),
-         {teams * size, teams * team_bytes(task)}, count, shape, task);
+  launch(on, GPUARRAY_KERNEL(small_matrices_kernel, Task),
+         static_cast<unsigned>(ceil_div(count, teams)), {teams * size, teams * team_bytes(task)},
+         count, shape, task);
 }
 #else
 template <class Task>

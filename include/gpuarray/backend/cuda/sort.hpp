@@ -110,9 +110,10 @@ void sort_tiles(const workspace& space, const Bits* from, Bits* values, std::int
   const auto line_threads = static_cast<int>(ceil_div(shape.length, tuning::sort_thread_elements));
   const int tile_lines = max_of(tuning::sort_usual_threads / line_threads, 1);
   const auto blocks = static_cast<unsigned>(ceil_div(shape.outer, tile_lines));
-  launch_in(
-      space, sort_tiles_kernel<Bits>, blocks, tile_lines * line_threads, from, values, indices,
-      sort_shape{shape.outer, static_cast<int>(shape.length), make_divider(line_threads)}, order);
+  launch_in(space, GPUARRAY_KERNEL(sort_tiles_kernel, Bits), blocks, tile_lines * line_threads,
+            from, values, indices,
+            sort_shape{shape.outer, static_cast<int>(shape.length), make_divider(line_threads)},
+            order);
 }
 
 /// Two launches that end at once in the usual case, where mending the keys first would be a pass
@@ -123,9 +124,10 @@ void move_nans_last(workspace space, Bits* sorted, lines shape, key_order<Bits> 
   constexpr std::int64_t blocks = 1024;
   const dim3 grid(shape.outer, ceil_div(blocks, shape.outer));
   Bits* const spare = space.take<Bits>(shape.size());
-  launch_in(space, move_nans_kernel<Bits>, grid, threads, sorted, spare, shape.length, order,
-            false);
-  launch_in(space, move_nans_kernel<Bits>, grid, threads, spare, sorted, shape.length, order, true);
+  launch_in(space, GPUARRAY_KERNEL(move_nans_kernel, Bits), grid, threads, sorted, spare,
+            shape.length, order, false);
+  launch_in(space, GPUARRAY_KERNEL(move_nans_kernel, Bits), grid, threads, spare, sorted,
+            shape.length, order, true);
 }
 
 template <class T>

@@ -8,7 +8,7 @@
 #include <gpuarray/backend/cuda/algorithm_tuning.hpp>
 #include <gpuarray/backend/cuda/libraries/sparse.hpp>
 
-#ifdef __CUDACC__
+#if GPUARRAY_HAS_KERNELS
 #include <gpuarray/backend/cuda/kernels/sparse_rows.hpp>
 #endif
 
@@ -36,9 +36,9 @@ class sparse_plan {
   template <class T, class Index>
   void run(const queue& on, const sparse_product<T, Index>& product, std::byte* workspace) {
     if (!is_even(product)) return library().run(on, product, workspace);
-#ifdef __CUDACC__
+#if GPUARRAY_HAS_KERNELS
     const int shift = team_shift(product);
-    launch(on, sparse_rows_kernel<T, Index>,
+    launch(on, GPUARRAY_KERNEL(sparse_rows_kernel, T, Index),
            static_cast<unsigned>(ceil_div(product.rows << shift, tuning::sparse_threads)),
            tuning::sparse_threads, product, shift);
 #else

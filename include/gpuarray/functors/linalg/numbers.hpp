@@ -1,12 +1,15 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 #include <limits>
 
 #include <gpuarray/plan/matrices.hpp>
 
 // One spelling for real and complex numbers, as kernels see them.
 namespace GPUARRAY_NAMESPACE::detail::solvers {
+
+GPUARRAY_FN constexpr int small(std::int64_t extent) { return static_cast<int>(extent); }
 
 template <class T>
 GPUARRAY_DEVICE real_t<T> real_part(T x) {

@@ -69,7 +69,7 @@ template <class Functor, detail::operand_or_scalar Initial, class... Es>
   using signature =
       typename function::template signature<typename detail::argument_type<Initial>::type,
                                             typename detail::argument_type<Es>::type...>;
-  return detail::scan_as(signature{}, function{functor}, initial, axis, es...);
+  return detail::scan_as(signature{}, detail::function_from(functor), initial, axis, es...);
 }
 
 }  // namespace since_0_2

@@ -11,14 +11,13 @@ namespace GPUARRAY_NAMESPACE {
 namespace detail {
 
 /// Its arguments are the matrix's values and the dense operand, both of `Element`.
-template <class Element>
+template <class Element, bool IsOnRight>
 struct multiplying_sparse {
   using result = Element;
   static constexpr bool pure = true;
   static constexpr work needs = work::own_launch;
 
   csr::pattern::pointer matrix;
-  bool is_on_right;
 };
 
 /// A vector becomes a column. `X A` is the transpose of `A' X'`.
@@ -28,24 +27,27 @@ inline region as_columns(const region& dense, bool transposes) {
   return transposes ? dense.with(reversed_axes(dense)) : dense;
 }
 
-template <class T>
-void store_sparse_product(const char* name, const multiplying_sparse<T>& function,
+template <class T, bool IsOnRight>
+void store_sparse_product(const char* name, const multiplying_sparse<T, IsOnRight>& function,
                           const region& target, const region& values, const region& dense) {
   if (may_overlap(target, dense) || may_overlap(target, values)) {
     const region aside = allocate(name, target.shape, sizeof(T));
     store_sparse_product(name, function, aside, values, dense);
     return copy_strided<T>(target, aside);
   }
-  const region y = as_columns(target, function.is_on_right);
-  const region x = as_columns(dense, function.is_on_right);
-  if (!function.is_on_right) return csr::multiply<T>(name, y, *function.matrix, values, x);
-  const auto [transposed, order] = function.matrix->transposed(name);
-  csr::multiply<T>(name, y, *transposed, region_of(csr::gathered<host_t<T>>(name, values, order)),
-                   x);
+  const region y = as_columns(target, IsOnRight);
+  const region x = as_columns(dense, IsOnRight);
+  if constexpr (IsOnRight) {  // Only this side needs a sort, and so nvcc.
+    const auto [transposed, order] = function.matrix->transposed(name);
+    csr::multiply<T>(name, y, *transposed, region_of(csr::gathered<host_t<T>>(name, values, order)),
+                     x);
+  } else {
+    csr::multiply<T>(name, y, *function.matrix, values, x);
+  }
 }
 
-template <class T, class Element, class Term>
-void store_whole(const multiplying_sparse<Element>& function, const Term& whole,
+template <class T, class Element, bool IsOnRight, class Term>
+void store_whole(const multiplying_sparse<Element, IsOnRight>& function, const Term& whole,
                  const region& target, evaluation& temporaries) {
   if (target.size() == 0) return;
   if constexpr (std::is_same_v<T, Element>) {
@@ -58,13 +60,13 @@ void store_whole(const multiplying_sparse<Element>& function, const Term& whole,
   }
 }
 
-template <class A, class E>
-auto make_sparse_product(const sparse::csr_matrix<A>& matrix, const E& dense, bool is_on_right) {
+template <bool IsOnRight, class A, class E>
+auto make_sparse_product(const sparse::csr_matrix<A>& matrix, const E& dense) {
   using T = stored_t<promoted_t<A, value_t<E>>>;
   using wide = compute_t<T>;
   constexpr const char* name = "matmul";
-  const dims left = is_on_right ? dense.shape() : matrix.shape();
-  const dims right = is_on_right ? matrix.shape() : dense.shape();
+  const dims left = IsOnRight ? dense.shape() : matrix.shape();
+  const dims right = IsOnRight ? matrix.shape() : dense.shape();
   if (dense.ndim() > 2) {
     throw shape_error(message(name, ": of shapes ", left, " and ", right,
                               ", the dense one is no vector or matrix; reshape it"));
@@ -72,7 +74,7 @@ auto make_sparse_product(const sparse::csr_matrix<A>& matrix, const E& dense, bo
   auto made = make_node(name, matmul_shape(name, left, right).shape);
   made->stores_operands = true;
   return detail::as_expression<T, marked<E>>(
-      detail::combine(std::move(made), multiplying_sparse<wide>{pattern_of(matrix), is_on_right},
+      detail::combine(std::move(made), multiplying_sparse<wide, IsOnRight>{pattern_of(matrix)},
                       as_type<wide>(values_of(matrix)), as_type<wide>(dense)));
 }
 
@@ -81,13 +83,13 @@ auto make_sparse_product(const sparse::csr_matrix<A>& matrix, const E& dense, bo
 /// The lazy product with a dense vector or matrix. It repeats bit for bit.
 template <class A, operand E>
 auto matmul(const sparse::csr_matrix<A>& matrix, const E& dense) {
-  return detail::make_sparse_product(matrix, dense, false);
+  return detail::make_sparse_product<false>(matrix, dense);
 }
 
 /// The first such product of a matrix sorts its entries by column, and waits.
 template <operand E, class A>
 auto matmul(const E& dense, const sparse::csr_matrix<A>& matrix) {
-  return detail::make_sparse_product(matrix, dense, true);
+  return detail::make_sparse_product<true>(matrix, dense);
 }
 
 }  // namespace GPUARRAY_NAMESPACE

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <numbers>
@@ -17,12 +18,13 @@ namespace GPUARRAY_NAMESPACE::detail::backend {
 inline constexpr double log2_of_e = std::numbers::log2e;
 
 GPUARRAY_DEVICE float power_of_two(float x) {
-  float power = 0;
-  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(x));
-  return power;
+#ifdef __CUDA_ARCH__
+  asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(x));
+#endif
+  return x;
 }
 
-GPUARRAY_DEVICE double power_of_two(double x) { return ::exp2(x); }
+GPUARRAY_DEVICE double power_of_two(double x) { return std::exp2(x); }
 
 /// What to take from the scores. While all are minus infinity, taking that would give NaN.
 template <class Real>
@@ -135,7 +137,7 @@ class rows_attender {
 
   /// Rows past the last one repeat it.
   GPUARRAY_DEVICE void start(int r, int length) {
-    const int row = ::min(first_row_ + r, rows() - 1);
+    const int row = built_in::min(first_row_ + r, rows() - 1);
     const row_pack query = load(problem_.q(batch_, head_of(row), query_of(row)), true);
     states_[r] = {{}, {}, -highest<real>, 0, problem_.seen(length, query_of(row))};
     for_each_of<head_pack>([&](int j) { states_[r].query[j] = convert<real>(query.get(j)); });
@@ -164,7 +166,7 @@ class rows_attender {
     }
     const real scale = problem_.scale * static_cast<real>(log2_of_e);
     for_each_score([&](int r, int u) {
-      const bool counts = first + u * step < ::min(end, states_[r].seen);
+      const bool counts = first + u * step < built_in::min(end, states_[r].seen);
       scores[r][u] = counts ? scores[r][u] * scale : -highest<real>;
     });
     for_each_of<Queries>([&](int r) { add(states_[r], scores[r], values); });
@@ -217,7 +219,7 @@ class rows_attender {
 
   GPUARRAY_DEVICE void deliver(const real* shared) const {
     const int size = arguments_.share_size();
-    const int count = ::min(Queries, rows() - first_row_) * problem_.size;
+    const int count = built_in::min(Queries, rows() - first_row_) * problem_.size;
     const auto threads = static_cast<int>(blockDim.x);
     for (auto at = static_cast<int>(threadIdx.x); at < count; at += threads) {
       const int r = at / problem_.size;

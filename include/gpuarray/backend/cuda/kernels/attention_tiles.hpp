@@ -65,7 +65,7 @@ class tiles_attender {
   }
   GPUARRAY_DEVICE static int own_column(int square) { return 8 * square + lane() % 4 * 2; }
   [[nodiscard]] GPUARRAY_DEVICE int seen_by(int row) const {
-    return problem_.seen(length_, ::min(row, problem_.queries - 1));
+    return problem_.seen(length_, built_in::min(row, problem_.queries - 1));
   }
 
   GPUARRAY_DEVICE void start_copies(unsigned stage, int first, int end) const {
@@ -87,7 +87,8 @@ class tiles_attender {
 
   GPUARRAY_DEVICE void load_queries() {
     for_each_of<2>([&](int half) {
-      const T* const row = problem_.q(batch_, head_, ::min(own_row(half), problem_.queries - 1));
+      const T* const row =
+          problem_.q(batch_, head_, built_in::min(own_row(half), problem_.queries - 1));
       for_each_of<Size / 8>([&](int square) {
         const int column = own_column(square);
         queries_[square / 2][square % 2 * 2 + half] =

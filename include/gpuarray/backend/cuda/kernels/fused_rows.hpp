@@ -231,7 +231,7 @@ class row_runner<let<Inputs, std::index_sequence<K...>, Bindings...>, Outputs...
 
   template <int Number, class Body>
   GPUARRAY_DEVICE auto reduce(const Body& body) {
-    extern __shared__ __align__(16) std::uint64_t shared[];
+    extern __shared__ __align__(16) std::uint64_t row_memory[];
     const auto& reducer = body.function.reducer;
     auto state = reducer.start();
     static_assert(sizeof state <= largest_state_bytes);
@@ -246,7 +246,7 @@ class row_runner<let<Inputs, std::index_sequence<K...>, Bindings...>, Outputs...
     });
     // Taking turns between two buffers saves a barrier.
     buffer_ = arguments_.shared_words - buffer_;
-    auto* const states = reinterpret_cast<decltype(state)*>(shared + buffer_);
+    auto* const states = reinterpret_cast<decltype(state)*>(row_memory + buffer_);
     return reducer.finish(arguments_.teams.merge(reducer, state, states));
   }
 

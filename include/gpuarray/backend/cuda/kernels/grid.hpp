@@ -1,9 +1,10 @@
 #pragma once
 
-#include <gpuarray/support/config.hpp>
+#include <gpuarray/backend/cuda/kernels/built_ins.hpp>
 
 // Lets a kernel index its parameters at run time without copying them to local memory.
-#if !defined(__NVCC__) || (defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700)
+#if !(defined(__NVCC__) || defined(__CUDACC_RTC__)) || \
+    (defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700)
 #define GPUARRAY_GRID_CONSTANT const
 #else
 #define GPUARRAY_GRID_CONSTANT const __grid_constant__

@@ -50,7 +50,7 @@ __global__ void __launch_bounds__(tuning::rank_group_threads)
   wait_for_previous_kernel();
   auto least = highest<wide_key<Bits>>;
   source.visit_share(line, group, lane,
-                     [&](int /*place*/, wide_key<Bits> key) { least = ::min(least, key); });
+                     [&](int /*place*/, wide_key<Bits> key) { least = built_in::min(least, key); });
   least = least_of_lanes<group_lanes>(least);
   if (lane == 0 && group < groups) to[line * groups + group] = static_cast<Bits>(least);
 }

@@ -41,7 +41,7 @@ class favourite_bin {
   GPUARRAY_DEVICE void take(Bin bin, Weight weight, const Add& add) {
     if (bin == bin_) {
       sum_ += weight;
-      lead_ = ::min(lead_ + 1, tuning::histogram_most_lead);
+      lead_ = built_in::min(lead_ + 1, tuning::histogram_most_lead);
       return;
     }
     const bool displaces = lead_ == 0;

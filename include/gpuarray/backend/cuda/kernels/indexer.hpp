@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <gpuarray/support/config.hpp>
+#include <gpuarray/backend/cuda/kernels/built_ins.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
@@ -53,7 +53,7 @@ struct packing {
   [[nodiscard]] GPUARRAY_DEVICE pack_start start_of(std::uint32_t pack) const {
     const std::uint32_t col = first_col(pack) - (MayLead ? lead : 0);
     if (!MayLead || static_cast<int>(col) >= 0) return {col, count_from(col, cols)};
-    return {col + gap(), ::min(count_from(col + gap(), cols), width - 1)};
+    return {col + gap(), built_in::min(count_from(col + gap(), cols), width - 1)};
   }
 };
 

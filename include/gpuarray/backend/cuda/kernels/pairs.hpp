@@ -277,7 +277,7 @@ class pairs_runner {
         left = cols.size() - first;
         retire(square, {left, side}, totals);
       }
-      count = by_rounds ? ::max(whole - round, 1) : steps.size();
+      count = by_rounds ? built_in::max(whole - round, 1) : steps.size();
       add_steps(formula, round, count, by_rounds ? cols.first + first : steps.first, left, square);
     }
   }
@@ -341,7 +341,7 @@ class pairs_runner {
     const int count = cols_.size() - col();
     std::int64_t first = output_ + col() * col_stride;
 #pragma unroll 1
-    for (int u = row(); u < ::min(row() + side, rows_.size()); ++u) {
+    for (int u = row(); u < built_in::min(row() + side, rows_.size()); ++u) {
       if (!arguments_.leaves_states) {
         store_finished<Output>(arguments_.output, static_cast<std::uint64_t>(first), count,
                                reducer_, square[0].of);
@@ -372,9 +372,9 @@ template <class Formula, class Reducer, class Output>
 __global__ void __launch_bounds__(tuning::pairs_threads, pairs_blocks_at_once<Formula, Reducer>)
     pairs_kernel(GPUARRAY_GRID_CONSTANT pairs_arguments<operand_count<Formula, Output>> arguments,
                  GPUARRAY_GRID_CONSTANT Formula formula, GPUARRAY_GRID_CONSTANT Reducer reducer) {
-  extern __shared__ uint4 panels[];
+  extern __shared__ uint4 panel_memory[];
   const pairs_runner<Formula, Reducer, Output> runner(arguments, reducer,
-                                                      reinterpret_cast<char*>(panels));
+                                                      reinterpret_cast<char*>(panel_memory));
   wait_for_previous_kernel();
   if constexpr (is_nested<Formula>) {
     runner.run_nested(formula);

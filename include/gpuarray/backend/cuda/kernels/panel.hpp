@@ -38,7 +38,7 @@ struct interval {
 
   /// At most `length` from `start` on.
   [[nodiscard]] GPUARRAY_DEVICE interval part(int start, int length) const {
-    return {start, ::min(start + length, end)};
+    return {start, built_in::min(start + length, end)};
   }
 };
 
@@ -75,7 +75,7 @@ struct panel {
 #pragma unroll 1
     for (int at = thread >> neighbours_shift & ((1 << sweep_shift) - 1); at < length;
          at += 1 << sweep_shift) {
-      const Bits* from = corner + ::min(at, line.size() - 1) * stride;
+      const Bits* from = corner + built_in::min(at, line.size() - 1) * stride;
       char* to = reinterpret_cast<char*>(line_start + at);
 #pragma unroll 1
       for (int step = first_step; step < count; step += sweep_steps) {

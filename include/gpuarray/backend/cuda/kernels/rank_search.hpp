@@ -43,7 +43,7 @@ struct rank_search {
   /// How many bits of a key follow its digit.
   [[nodiscard]] GPUARRAY_DEVICE int shift() const {
     const int width = 64 - __clzll(static_cast<long long>(high - low));
-    return ::max(width - tuning::rank_digit_bits, 0);
+    return built_in::max(width - tuning::rank_digit_bits, 0);
   }
 };
 
@@ -104,7 +104,7 @@ GPUARRAY_DEVICE rank_search<Key> choose_digit(rank_search<Key> search, const dig
   __syncthreads();
   const int shift = search.shift();
   search.low += Key{chosen_digit} << shift;
-  search.high = search.low + ::min(search.high - search.low, (Key{1} << shift) - 1);
+  search.high = search.low + built_in::min(search.high - search.low, (Key{1} << shift) - 1);
   search.below = chosen_below;
   search.inside = chosen_inside;
   return search;
@@ -130,7 +130,7 @@ GPUARRAY_DEVICE void gather(const stretch<Bits>& elements, key_order<Bits> order
     for (int row = 0; row < tuning::rank_loads; ++row) {
       const Key key = order.key_of(share.bits[row]);
       if (share.has(row) && search.holds(key)) taken |= 1U << row;
-      if (share.has(row) && key > search.high) least = ::min(least, key);
+      if (share.has(row) && key > search.high) least = built_in::min(least, key);
     }
     if (taken == 0 || search.is_found()) return;
     std::uint32_t place = atomicAdd(&result.count, static_cast<unsigned>(__popc(taken)));

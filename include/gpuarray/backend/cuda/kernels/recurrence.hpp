@@ -119,7 +119,8 @@ class tile_mover {
   GPUARRAY_DEVICE void for_each(int steps, const Move& move) const {
     const int steps_left = steps - step_;
     const int room = operand_.along_steps ? lines_left_ : steps_left;
-    const int last = ::min(lines_left_, steps_left) > 0 ? (room - 1) >> operand_.gap_shift : -1;
+    const int last =
+        built_in::min(lines_left_, steps_left) > 0 ? (room - 1) >> operand_.gap_shift : -1;
     for_each_of<V>([&](int j) {
       if (j <= last) move(j);
     });
@@ -180,7 +181,7 @@ GPUARRAY_DEVICE void run_lines(const Arguments& arguments, const Step& step,
   std::uint32_t band = blockIdx.x;
   const auto plane = arguments.planes.locate(arguments.plane_count.divide(band));
   const int first_line = static_cast<int>(band) * arguments.tile_lines;
-  const int lines = ::min(arguments.tile_lines, arguments.lines - first_line);
+  const int lines = built_in::min(arguments.tile_lines, arguments.lines - first_line);
   tile_mover<typename Step::result, loads> results(arguments.operands[0], shared, arguments.pitch,
                                                    plane.offsets[0], first_line, lines);
   tuple<tile_mover<Ts, loads>...> inputs{

@@ -54,8 +54,8 @@ struct sort_share {
   GPUARRAY_DEVICE void merge(const sort_slots<Key>& tile, int begin, int middle, int end,
                              int slot) {
     // A binary search for where the first run has got to by then.
-    int left = ::max(begin, slot - (end - middle));
-    for (int limit = ::min(slot, middle); left < limit;) {
+    int left = built_in::max(begin, slot - (end - middle));
+    for (int limit = built_in::min(slot, middle); left < limit;) {
       const int probe = (left + limit) / 2;
       if (tile.keys[probe] <= tile.keys[middle + slot - probe - 1]) {
         left = probe + 1;
@@ -92,7 +92,9 @@ GPUARRAY_DEVICE void sort_lines(sort_slots<Key>& tile, const divider& line_threa
   const auto member = static_cast<int>(line_threads.divide(line));
   const auto members = static_cast<int>(line_threads.divisor);
   const int own = static_cast<int>(threadIdx.x) * items;
-  const auto slot_of = [&](int other) { return own + (::min(other, members) - member) * items; };
+  const auto slot_of = [&](int other) {
+    return own + (built_in::min(other, members) - member) * items;
+  };
 
   sort_share<Key> share;
 #pragma unroll

@@ -77,7 +77,8 @@ struct write_winners {
     if (element.key > pivot.low || (element.key == pivot.low && element.before.equal >= ties)) {
       return;
     }
-    const std::int64_t place = line * k + element.before.less + ::min(element.before.equal, ties);
+    const std::int64_t place =
+        line * k + element.before.less + built_in::min(element.before.equal, ties);
     const std::uint32_t index = element.index;
     keys[place] = static_cast<Bits>(element.key);
     indices[place] =

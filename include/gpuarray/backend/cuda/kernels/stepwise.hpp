@@ -104,7 +104,7 @@ __global__ void __launch_bounds__(stepwise_threads<Let>) stepwise_kernel(
   std::uint32_t last_row = grid.plane_size - 1 - at.coordinates[0];
   grid.extents[0].divide(last_row);
   const int first_row = at.coordinates[1] * grid.pack_rows;
-  at.count = ::min(static_cast<int>(last_row) + 1 - first_row, grid.pack_rows);
+  at.count = built_in::min(static_cast<int>(last_row) + 1 - first_row, grid.pack_rows);
   at.coordinates[1] = first_row + at.count - 1;
   wait_for_previous_kernel();
   if (!exists || at.count <= 0) return;

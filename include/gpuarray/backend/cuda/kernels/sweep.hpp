@@ -79,7 +79,7 @@ template <int Lanes, class Key>
 GPUARRAY_DEVICE Key least_of_lanes(Key key) {
 #pragma unroll
   for (int distance = 1; distance < Lanes; distance *= 2) {
-    key = ::min(key, __shfl_xor_sync(~0U, key, distance));
+    key = built_in::min(key, __shfl_xor_sync(~0U, key, distance));
   }
   return key;
 }

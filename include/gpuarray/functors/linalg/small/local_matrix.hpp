@@ -31,8 +31,6 @@ class local_matrix {
   int pitch_;
 };
 
-GPUARRAY_FN constexpr int small(std::int64_t extent) { return static_cast<int>(extent); }
-
 constexpr int cells_for(std::int64_t rows, std::int64_t cols) { return small((rows | 1) * cols); }
 
 template <class T>

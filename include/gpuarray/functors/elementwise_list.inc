@@ -8,7 +8,6 @@
 //   GPUARRAY_NESTED(...)   the same for a name that neither <cmath> nor version 0.1 has, which a
 //                          user's function may bear
 
-// clang-format off
 #define GPUARRAY_UNARY(name, ...) GPUARRAY_ELEMENTWISE(1, name##_of, name, __VA_ARGS__)
 #define GPUARRAY_BINARY(name, ...) GPUARRAY_ELEMENTWISE(2, name##_of, name, __VA_ARGS__)
 #define GPUARRAY_TERNARY(name, ...) GPUARRAY_ELEMENTWISE(3, name##_of, name, __VA_ARGS__)
@@ -103,7 +102,6 @@ GPUARRAY_TERNARY(where, selecting, x ? y : z)
 GPUARRAY_UNARY(relu, promoting, arithmetic::maximum(x, decltype(x){0}))
 GPUARRAY_UNARY(sigmoid, floating, 1 / (1 + backend::exponential(-x)))
 GPUARRAY_UNARY(gelu, floating, arithmetic::gelu(x))
-// clang-format on
 
 #undef GPUARRAY_ELEMENTWISE
 #undef GPUARRAY_NESTED
