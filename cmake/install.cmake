@@ -20,7 +20,13 @@ install(FILES cmake/package/cblas.cmake cmake/package/distributed.cmake cmake/pa
         DESTINATION "${package_dir}")
 
 if(PROJECT_IS_TOP_LEVEL)
+  # The manual links to the examples, so both keep their places beside the README. A container's
+  # copy of the tree may lack the manual.
+  install(FILES README.md TYPE DOC OPTIONAL)
+  install(DIRECTORY docs examples TYPE DOC OPTIONAL PATTERN __pycache__ EXCLUDE)
+
   set(CPACK_GENERATOR TGZ DEB)
+  set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}")
   set(CPACK_PACKAGE_FILE_NAME gpuarray-${PROJECT_VERSION})
   set(CPACK_PACKAGE_CONTACT "The gpuarray authors")
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

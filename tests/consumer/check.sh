@@ -82,9 +82,10 @@ echo "consumer: the README's project works"
 
 # The packages, against which the project builds an example in place of its own program.
 cpack --config gpuarray/CPackConfig.cmake >/dev/null
-tar -xf gpuarray-*.tar.gz --one-top-level=from_tar --strip-components=1
-dpkg --extract libgpuarray-dev_*_all.deb from_deb
+tar -xf gpuarray/gpuarray-*.tar.gz --one-top-level=from_tar --strip-components=1
+dpkg --extract gpuarray/libgpuarray-dev_*_all.deb from_deb
 for unpacked in from_tar from_deb/usr; do
+  [[ -f $unpacked/share/doc/gpuarray/docs/guide.md ]] || fail "$unpacked lacks the manual"
   build=${unpacked%/usr}_build
   configure "$build" -DCMAKE_PREFIX_PATH="$scratch/$unpacked" -DEXAMPLE="$root/examples/vector_add.cu"
   expect "$build/CMakeCache.txt" "gpuarray_DIR:PATH=$scratch/$unpacked/"
