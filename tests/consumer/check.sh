@@ -75,7 +75,7 @@ readme_block cmake >readme/CMakeLists.txt
 readme_block cpp >readme/app.cu
 { cmake -S readme -B readme/build && cmake --build readme/build && readme/build/app; } >output 2>&1 ||
   fail "the README's project fails: $(<output)"
-expect output "4094 4095 4096]"
+expect output "mean 9.21"
 if grep -i warning output; then fail "the README's project warns"; fi
 rm readme/gpuarray
 echo "consumer: the README's project works"
