@@ -9,6 +9,9 @@ endif()
 gpuarray_add_program(gpuarray_benchmarks ${sources})
 target_include_directories(gpuarray_benchmarks PRIVATE .)
 target_link_libraries(gpuarray_benchmarks PRIVATE benchmark::benchmark_main)
+if(gpuarray_backend STREQUAL "cuda")
+  add_subdirectory(jit)
+endif()
 
 # Without Python there are no peers and no chart, but the jobs still run beside their baselines.
 find_program(GPUARRAY_PYTHON NAMES python3 python DOC "The Python that holds the benchmarks' peers")

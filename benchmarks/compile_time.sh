@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# CPU seconds that nvcc takes for a vector add, beside the same program in Thrust.
+# CPU seconds that a vector add takes to compile, beside the same program in Thrust.
 # Usage: compile_time.sh [ROUNDS]. Each program's best round counts; a busy machine needs several.
 set -euo pipefail
 rounds=${1:-1}
@@ -37,10 +37,20 @@ program gpuarray/core.hpp '' >core.cu
 program gpuarray.hpp '' >whole.cu
 program gpuarray/core.hpp "$(for op in - '*' '&' '|' ^; do echo "z = x $op y; z = (x $op y) + 1;"; done)" >more.cu
 
+# Usage: compile NAME. A name that starts with jit_ is for g++ and gpuarray::jit.
+compile() {
+  if [[ $1 == jit_* ]]; then
+    g++ -std=c++20 -O3 -DGPUARRAY_BACKEND_CUDA -DGPUARRAY_JIT -I"$include" \
+      -I"$(dirname "$(command -v nvcc)")/../include" -x c++ -c "${1#jit_}.cu"
+  else
+    nvcc -std=c++20 -O3 -arch=sm_90 -I"$include" -c "$1.cu"
+  fi
+}
+
 TIMEFORMAT='%U %S'
 for _ in $(seq "$rounds"); do
-  for name in thrust core whole more; do
-    echo "$name $({ time nvcc -std=c++20 -O3 -arch=sm_90 -I"$include" -c $name.cu; } 2>&1)"
+  for name in thrust core whole more jit_core jit_whole jit_more; do
+    echo "$name $({ time compile $name; } 2>&1)"
   done
 done | awk '
   !($1 in seconds) || $2 + $3 < seconds[$1] { seconds[$1] = $2 + $3 }
@@ -52,4 +62,7 @@ done | awk '
     show("<gpuarray/core.hpp>", seconds["core"], 0.78)
     show("<gpuarray.hpp>", seconds["whole"], 1.45)
     show("each further expression", (seconds["more"] - seconds["core"]) / 10, 0.05)
+    show("jit, <gpuarray/core.hpp>", seconds["jit_core"], 0.3)
+    show("jit, <gpuarray.hpp>", seconds["jit_whole"], "none")
+    show("jit, each further one", (seconds["jit_more"] - seconds["jit_core"]) / 10, "none")
   }'

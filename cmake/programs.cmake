@@ -56,13 +56,13 @@ function(gpuarray_glob_sources result)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-# A .cu file serves both back ends: for the CPU it is compiled as C++.
+# A .cu file serves both back ends: GPUARRAY_LANGUAGE says whether it is compiled as CUDA or C++.
 function(gpuarray_add_program name)
   set(sources ${ARGN})
   if(GPUARRAY_FILES_PER_UNIT GREATER 1 AND ARGC GREATER 2)
     gpuarray_join_sources(sources ${name} ${GPUARRAY_FILES_PER_UNIT})
   endif()
-  if(gpuarray_backend STREQUAL "cpu")
+  if(GPUARRAY_LANGUAGE STREQUAL "CXX")
     set_source_files_properties(${sources} PROPERTIES LANGUAGE CXX)
   endif()
   add_executable(${name} ${sources})

@@ -7,13 +7,15 @@ if(gpuarray_backend STREQUAL "cuda")  # Some tests read, or use up, the GPU's fr
 endif()
 
 # The doctest suite: one program, and one ctest entry for each of its files.
-gpuarray_glob_sources(sources array runtime ops/* io interop)
+gpuarray_glob_sources(sources array runtime ops/* io interop jit)
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
-gpuarray_add_program(gpuarray_tests ${support} ${sources})
-target_include_directories(gpuarray_tests PRIVATE .)
-target_link_libraries(gpuarray_tests PRIVATE doctest::doctest)
-target_compile_definitions(gpuarray_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS FMT_HEADER_ONLY
+add_library(suite_settings INTERFACE)
+target_include_directories(suite_settings INTERFACE .)
+target_link_libraries(suite_settings INTERFACE doctest::doctest)
+target_compile_definitions(suite_settings INTERFACE DOCTEST_CONFIG_SUPER_FAST_ASSERTS FMT_HEADER_ONLY
   GPUARRAY_RELEASED_FILES="${CMAKE_CURRENT_SOURCE_DIR}/released")
+gpuarray_add_program(gpuarray_tests ${support} ${sources})
+target_link_libraries(gpuarray_tests PRIVATE suite_settings)
 
 foreach(source IN LISTS sources)
   add_test(NAME ${source} COMMAND gpuarray_tests --source-file=*tests/${source})
@@ -52,6 +54,9 @@ endforeach()
 add_subdirectory(builds)
 add_subdirectory(programs)
 add_subdirectory(distributed)
+if(gpuarray_backend STREQUAL "cuda")
+  add_subdirectory(nvrtc)
+endif()
 
 # Misuse that must not compile. Only front ends run, so no GPU is needed.
 set(includes "$<TARGET_PROPERTY:gpuarray::gpuarray,INTERFACE_INCLUDE_DIRECTORIES>")

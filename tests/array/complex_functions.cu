@@ -48,6 +48,24 @@ std::vector<T> hard_points() {
   return points;
 }
 
+// Every pair of zeros, subnormals, poles, numbers whose squares or powers overflow, infinities and
+// NaN.
+template <class T>
+std::vector<T> extreme_points() {
+  using limits = std::numeric_limits<typename T::value_type>;
+  std::vector<double> parts;
+  for (const double part :
+       std::vector<double>{0, limits::denorm_min(), 1e-20, 0.705, 1, 12, 88.9, 709.9, 1e20,
+                           limits::max(), infinity, not_a_number}) {
+    parts.insert(parts.end(), {part, -part});
+  }
+  std::vector<T> points;
+  for (const double x : parts) {
+    for (const double y : parts) points.push_back(static_cast<T>(complex128(x, y)));
+  }
+  return points;
+}
+
 }  // namespace
 
 TEST_CASE("complex types promote as in NumPy") {
@@ -120,12 +138,19 @@ TEST_CASE("roots keep the side of their cut, and whole powers are exact") {
 
 TEST_CASE_TEMPLATE("complex functions agree with wider ones", T, complex64, complex128) {
   using wide = std::complex<long double>;
-  const std::vector<T> points = hard_points<T>();
+  using limits = std::numeric_limits<typename T::value_type>;
+  std::vector<T> points = hard_points<T>();
+  bool is_extreme = false;
+  SUBCASE("by the branch cuts") {}
+  SUBCASE("at the ends of the range") {
+    points = extreme_points<T>();
+    is_extreme = true;
+  }
   const auto z = ga::to_device(points);
   const auto close_to = [&](const ga::device_array<T>& values, wide (*exact)(wide),
                             double ulps = 8) {
     return follows(values, z.shape(), [&](int64_t i) { return exact(wide(points[i])); },
-                   {ulps * std::numeric_limits<typename T::value_type>::epsilon()});
+                   {ulps * limits::epsilon(), ulps * limits::denorm_min()});
   };
   std::vector out(6, ga::device_array<T>(z.shape()));
   const auto all = ga::tie(out[0], out[1], out[2], out[3], out[4], out[5]);
@@ -148,8 +173,9 @@ TEST_CASE_TEMPLATE("complex functions agree with wider ones", T, complex64, comp
 
   all.assign(ga::exp(z), ga::exp2(z), ga::log(z), ga::log2(z), ga::log10(z), ga::rsqrt(z));
   CHECK(close_to(out[0], [](wide w) { return std::exp(w); }));
-  CHECK(close_to(out[1], [](wide w) { return std::pow(2.0L, w); }, 32));
   CHECK(close_to(out[2], [](wide w) { return std::log(w); }));
+  if (is_extreme) return;  // The C standard says nothing of the others there.
+  CHECK(close_to(out[1], [](wide w) { return std::pow(2.0L, w); }, 32));
   CHECK(close_to(out[3], [](wide w) { return std::log(w) / std::log(2.0L); }));
   CHECK(close_to(out[4], [](wide w) { return std::log10(w); }));
   CHECK(close_to(out[5], [](wide w) { return 1.0L / std::sqrt(w); }));

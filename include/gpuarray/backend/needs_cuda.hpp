@@ -3,6 +3,12 @@
 #include <gpuarray/support/config.hpp>
 
 // The error for a call whose kernel this file cannot have.
+#if GPUARRAY_USES_NVRTC
+#define GPUARRAY_ABOUT_JIT "gpuarray::jit compiles neither your own functors nor calls on CUB"
+#else
+#define GPUARRAY_ABOUT_JIT "For most calls, linking gpuarray::jit does too"
+#endif
+
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
 /// A class, so that the message appears once however many kernels a file asks for.
@@ -10,10 +16,12 @@ template <bool Called>
 struct needs_cuda {
   static_assert(!Called,
                 "gpuarray: this call may launch a kernel, so compile this file as CUDA: name it "
-                ".cu, or set its LANGUAGE property to CUDA in CMake");
+                ".cu, or set its LANGUAGE property to CUDA in CMake. " GPUARRAY_ABOUT_JIT);
 };
 
 }  // namespace GPUARRAY_NAMESPACE::detail::backend
+
+#undef GPUARRAY_ABOUT_JIT
 
 #define GPUARRAY_NEEDS_CUDA(function)                            \
   template <class... Outputs, class... Arguments>                \

@@ -78,7 +78,10 @@ GPUARRAY_FN R log_of_size(device_complex<R> z) {
     const R first = large * large;
     const R second = small * small;
     const R errors = std::fma(large, large, -first) + std::fma(small, small, -second);
-    return std::log1p(unfused_sum(unfused_sum(first, R{-1}), second) + errors) / 2;
+    const R share =
+        second < R{0.25} ? R{0} : R{0.5};  // of the 1, so that both differences are exact
+    const R excess = unfused_sum(first, share - 1) + unfused_sum(second, -share);
+    return std::log1p(excess + errors) / 2;
   }
   const R root = root_of_safe_scale(z);
   const R size = std::log(hypot(z.real() * root * root, z.imag() * root * root));
@@ -128,7 +131,7 @@ GPUARRAY_FN device_complex<R> sinh(device_complex<R> z) {
   const R x = z.real();
   const R y = z.imag();
   if (y == 0) return {std::sinh(x), y};
-  if (!is_bounded(y) && (x == 0 || !is_bounded(x))) return {x, NAN};
+  if (!is_bounded(y) && (x == 0 || !is_bounded(x))) return {x == 0 ? x : std::fabs(x), NAN};
   return hyperbolic_times(x, std::cos(y), std::sin(y));
 }
 
@@ -213,7 +216,8 @@ GPUARRAY_FN device_complex<R> atanh(device_complex<R> z) {
 template <class R>
 GPUARRAY_FN device_complex<R> acosh(device_complex<R> z) {
   const device_complex<R> angle = gpuarray::acos(z);
-  return {std::fabs(angle.imag()), std::copysign(angle.real(), z.imag())};
+  const R side = z.imag() == z.imag() ? z.imag() : R{1};
+  return {std::fabs(angle.imag()), std::copysign(angle.real(), side)};
 }
 
 template <class R>

@@ -2,10 +2,12 @@
 // Usage: compile_kernels COMPUTE_CAPABILITY OBJECT...
 #include <algorithm>
 #include <cstddef>
+#include <cstring>
 #include <exception>
 #include <fstream>
 #include <iostream>
 #include <map>
+#include <regex>
 #include <set>
 #include <span>
 #include <string>
@@ -62,13 +64,28 @@ bool compile_family(const std::vector<jit::spelled_kernel>& family, int gpu) {
   return is_right;
 }
 
+/// Names each kernel of the embedded headers that nothing asks for.
+bool has_every_family(const kernels_by_name& found) {
+  const std::regex definition(R"(__global__[^{;]*?(\w+_kernel)\()");
+  bool is_whole = true;
+  for (const auto& [path, text] : jit::device_headers().all) {
+    for (std::cregex_iterator each(text, text + std::strlen(text), definition), end; each != end;
+         ++each) {
+      if (found.contains(each->str(1))) continue;
+      std::cout << each->str(1) << " of " << path << " is not asked for\n";
+      is_whole = false;
+    }
+  }
+  return is_whole;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
   const std::span arguments(argv, static_cast<std::size_t>(argc));
   if (argc < 3) throw gpuarray::value_error("usage: compile_kernels COMPUTE_CAPABILITY OBJECT...");
   const kernels_by_name found = kernels_of(arguments.subspan(2));
-  bool is_right = !found.empty();
+  bool is_right = has_every_family(found);
   for (const auto& [name, family] : found) {
     const bool agrees = compile_family(family, std::stoi(arguments[1]));
     std::cout << name << ": " << family.size() << (agrees ? "\n" : ", whose arguments differ\n")
