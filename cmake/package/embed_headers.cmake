@@ -30,7 +30,9 @@ endwhile()
 file(SHA256 "${include_dir}/gpuarray/jit/compiler.hpp" compiler)
 string(SHA256 digest "${compiler}${entries}")
 
-file(WRITE "${output}" "#include <gpuarray/jit/loader.hpp>
+file(WRITE "${output}" "#define GPUARRAY_BUILDS_JIT_LIBRARY
+#include <gpuarray/core.hpp>
+#include <gpuarray/jit/loader.hpp>
 
 gpuarray::detail::jit::embedded_headers gpuarray::detail::jit::device_headers() {
   static constexpr source_header all[] = {\n${entries}};

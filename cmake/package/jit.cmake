@@ -12,6 +12,7 @@ function(_gpuarray_define_jit include_dir)
   add_library(gpuarray_jit STATIC EXCLUDE_FROM_ALL "${source}")
   target_link_libraries(gpuarray_jit PRIVATE gpuarray::cuda)
   target_compile_definitions(gpuarray_jit PRIVATE GPUARRAY_JIT)
+  target_compile_options(gpuarray_jit PRIVATE "$<$<CONFIG:>:-O2>")  # Every launch runs through it.
   # Its source is not there until it is built, which would upset editors.
   set_target_properties(gpuarray_jit PROPERTIES POSITION_INDEPENDENT_CODE ON EXPORT_COMPILE_COMMANDS OFF)
 

@@ -2,6 +2,7 @@
 // compiles this file, and NVRTC each kernel when it is first used.
 #include <cmath>
 #include <exception>
+#include <iomanip>
 #include <iostream>
 #include <numbers>
 
@@ -28,8 +29,8 @@ int main() try {
   const ga::device_array<double> exact =
       spot * normal_cdf(d + volatility) - discount * strikes * normal_cdf(d);
 
-  std::cout << "on " << ga::backend_name() << "\nsimulated " << ga::round(simulated, 1)
-            << "\nexact     " << ga::round(exact, 1) << '\n';
+  std::cout << std::setprecision(3) << "on " << ga::backend_name() << "\nsimulated " << simulated
+            << "\nexact     " << exact << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

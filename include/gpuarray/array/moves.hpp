@@ -20,13 +20,13 @@ class mover {
   }
 
   /// Leaves the array with shape (0,).
-  [[gnu::noinline]] region give_up(region& own) noexcept {
+  GPUARRAY_PREBUILT region give_up(region& own) noexcept {
     if (predates_recording()) this_thread().recorder->moves.note(own, false);
     if (settings().check_stale && own.memory) given_up_ = own.memory;
     return std::exchange(own, {{layout::row_major(0), nullptr, own.itemsize}, nullptr});
   }
 
-  [[gnu::noinline]] void receive(region& own, region given) noexcept {
+  GPUARRAY_PREBUILT void receive(region& own, region given) noexcept {
     if (predates_recording()) {
       recording& recorder = *this_thread().recorder;
       const bool is_new = given.memory && given.memory->recording_number == recorder.number;

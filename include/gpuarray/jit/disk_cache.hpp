@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <chrono>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -112,8 +113,8 @@ class disk_cache {
            status.st_uid == ::geteuid() && (status.st_mode & (S_IRWXG | S_IRWXO)) == 0;
   }
 
-  /// Drafts count too, since a process that is killed leaves its own behind. Others may be removing
-  /// the same files.
+  /// Old drafts count too, since a process that is killed leaves its own behind. Others may be
+  /// removing the same files.
   void drop_oldest() const {
     struct file {
       std::filesystem::file_time_type used;
@@ -122,10 +123,13 @@ class disk_cache {
     };
     std::vector<file> files;
     std::error_code gone;
+    const auto an_hour_ago = std::filesystem::file_time_type::clock::now() - std::chrono::hours(1);
     for (const auto& each : std::filesystem::directory_iterator(folder_)) {
-      if (each.path().extension() != ".kernel" && each.path().extension() != ".tmp") continue;
+      const auto used = each.last_write_time(gone);
       const std::uintmax_t bytes = each.file_size(gone);
-      if (!gone) files.push_back({each.last_write_time(gone), bytes, each.path()});
+      const bool is_old_draft = each.path().extension() == ".tmp" && used < an_hour_ago;
+      if (!gone && (each.path().extension() == ".kernel" || is_old_draft))
+        files.push_back({used, bytes, each.path()});
     }
     std::ranges::sort(files, std::greater{}, &file::used);
     std::uintmax_t total = 0;

@@ -13,7 +13,8 @@ inline bool is_reported(const index_fault& fault) {
   return __atomic_load_n(&fault.state, __ATOMIC_ACQUIRE) == index_fault::reported;
 }
 
-[[noreturn, gnu::cold]] inline void clear_and_throw(index_fault& fault, const char* circumstance) {
+[[noreturn, gnu::cold]] GPUARRAY_PREBUILT void clear_and_throw(index_fault& fault,
+                                                               const char* circumstance) {
   const index_fault found = fault;
   __atomic_store_n(&fault.state, index_fault::clear, __ATOMIC_RELEASE);
   if (found.extent == index_fault::no_axis) throw value_error(message(found.name, circumstance));

@@ -31,7 +31,7 @@ enum class engine : std::uint8_t { kernel, copy };
 /// The regions must outlive it.
 class operation {
  public:
-  [[gnu::noinline]] operation(const char* name, const dims& shape, const use_list& uses,
+  GPUARRAY_PREBUILT operation(const char* name, const dims& shape, const use_list& uses,
                               engine by = engine::kernel)
       : name_(name), stream_(active_stream()) {
     for (const use& each : uses) {
@@ -55,7 +55,7 @@ class operation {
   operation(const operation&) = delete;
   operation& operator=(const operation&) = delete;
 
-  [[gnu::noinline]] ~operation() {
+  GPUARRAY_PREBUILT ~operation() {
     backend::pop_range();
     if (stream_.queue().recording) return;
     ignoring_errors([&] {

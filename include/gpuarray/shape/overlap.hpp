@@ -48,7 +48,7 @@ struct footprint : layout {
 };
 
 /// For footprints whose ranges meet, as those of two columns of one matrix do.
-[[gnu::noinline]] inline bool may_share_a_byte(const footprint& a, const footprint& b) {
+GPUARRAY_PREBUILT bool may_share_a_byte(const footprint& a, const footprint& b) {
   const byte_range in_a = a.range();
   const byte_range in_b = b.range();
   // Walk up from the start of `a` and down from the end of `b`: can the two walks meet? They go in
@@ -87,8 +87,7 @@ inline bool may_overlap_itself(const footprint& elements) {
 
 /// Whether a kernel that reads `source` at the index where it writes `target` could read a new
 /// value.
-[[gnu::noinline]] inline bool conflicts_elementwise(const footprint& target,
-                                                    const footprint& source) {
+GPUARRAY_PREBUILT bool conflicts_elementwise(const footprint& target, const footprint& source) {
   const bool same_elements = !source.is_fetched && target.address() == source.address() &&
                              target.itemsize == source.itemsize &&
                              target.strides_over(target.shape) == source.strides_over(target.shape);

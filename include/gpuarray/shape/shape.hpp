@@ -11,8 +11,7 @@
 namespace GPUARRAY_NAMESPACE::detail {
 
 /// Throws unless the bytes of `shape` can be counted in 64 bits, even with its zeros left out.
-[[gnu::noinline]] inline void check_shape(const char* name, const dims& shape,
-                                          std::int64_t itemsize = 1) {
+GPUARRAY_PREBUILT void check_shape(const char* name, const dims& shape, std::int64_t itemsize = 1) {
   std::int64_t bytes = itemsize;
   for (const std::int64_t extent : shape) {
     if (extent < 0) throw shape_error(message(name, ": shape ", shape, " has a negative extent"));
@@ -44,8 +43,7 @@ inline dims broadcast_shapes(const char* name, const dims& a, const dims& b) {
 }
 
 /// Throws unless `from` can fill `to`. As in NumPy, it may have extra leading axes of length 1.
-[[gnu::noinline]] inline void check_broadcasts_to(const char* name, const dims& from,
-                                                  const dims& to) {
+GPUARRAY_PREBUILT void check_broadcasts_to(const char* name, const dims& from, const dims& to) {
   for (int i = 0; i < from.size(); ++i) {
     const std::int64_t extent = extent_from_right(from, i);
     if (extent != 1 && extent != extent_from_right(to, i)) {

@@ -50,8 +50,8 @@ struct subscript {
   slice range{_, _};
 };
 
-[[gnu::noinline]] inline void add_sliced_axis(layout& to, const slice& part, std::int64_t extent,
-                                              std::int64_t stride) {
+GPUARRAY_PREBUILT void add_sliced_axis(layout& to, const slice& part, std::int64_t extent,
+                                       std::int64_t stride) {
   const std::int64_t step = part.step.value_or(1);
   if (step == 0) throw value_error("slice: the step cannot be zero");
   const std::int64_t low = step > 0 ? 0 : -1;

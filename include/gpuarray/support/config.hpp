@@ -14,6 +14,8 @@ wrong results for NaN, infinity and large values. Add -fno-fast-math, or accept 
 -DGPUARRAY_ALLOW_FAST_MATH"
 #endif
 
+#include <cstddef>  // for the standard library's macros
+
 // 10000 * major + 100 * minor + patch.
 #define GPUARRAY_VERSION 200  // NOLINT(modernize-macro-to-enum): it is for #if
 
@@ -89,6 +91,18 @@ inline namespace GPUARRAY_ABI GPUARRAY_TAG(GPUARRAY_ABI) {}
 #else
 #define GPUARRAY_HAS_KERNELS true
 #define GPUARRAY_KERNELS_OPTIONAL
+#endif
+
+// A large function that is no template. The library behind gpuarray::jit holds it, which spares g++
+// 40% of a small file's time. `gnu_inline` emits no code, and `optimize` stops inlining, since g++
+// refuses `noinline` beside it. A file whose standard types differ from the library's has its own.
+#ifdef GPUARRAY_BUILDS_JIT_LIBRARY
+#define GPUARRAY_PREBUILT __attribute__((noinline, used)) inline
+#elif GPUARRAY_USES_NVRTC && !defined(__clang__) && _GLIBCXX_USE_CXX11_ABI && \
+    !defined(_GLIBCXX_DEBUG)
+#define GPUARRAY_PREBUILT __attribute__((gnu_inline, optimize(0))) inline
+#else
+#define GPUARRAY_PREBUILT __attribute__((noinline)) inline
 #endif
 
 // One instance for the process, also among shared libraries that hide their symbols. Keep it

@@ -30,7 +30,7 @@ class census {
 
   /// The arrays have an entry for each step, and the last is for `root`. Without `resolvers`
   /// nothing is stored, and those nodes count as parts.
-  [[gnu::noinline]] census(evaluation& temporaries, const node& root, int count,
+  GPUARRAY_PREBUILT census(evaluation& temporaries, const node& root, int count,
                            const step_outline* steps, const role* roles,
                            const step_resolver* resolvers)
       : temporaries_(temporaries), steps_(steps), roles_(roles), resolvers_(resolvers) {
@@ -48,7 +48,7 @@ class census {
   }
 
   /// The inputs of a `let`, which has one for each mention. Each step must be one part.
-  [[gnu::noinline]] void list_mentions(region_list& inputs) const {
+  GPUARRAY_PREBUILT void list_mentions(region_list& inputs) const {
     for (int step = 0; step <= parts_[parts_.size() - 1].step; ++step) {
       if (roles_[step] != role::computed) continue;
       for (const source& each : first_of(step).sources) {
@@ -58,7 +58,7 @@ class census {
   }
 
   /// Fills in a program, which loads each array once. `kinds` has a number for each step.
-  [[gnu::noinline]] void write(program_parts& to, region_list& inputs, const int* kinds,
+  GPUARRAY_PREBUILT void write(program_parts& to, region_list& inputs, const int* kinds,
                                const std::shared_ptr<const void>& last_body, bool in_rows) const {
     for (const part& each : parts_) {
       const step_outline& step = steps_[each.step];

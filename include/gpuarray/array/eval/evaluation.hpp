@@ -23,7 +23,7 @@ class evaluation {
   }
 
   /// The values of a node in memory. `fill` writes them when they are first asked for.
-  [[gnu::noinline]] const region& resolve(const node& of, int itemsize,
+  GPUARRAY_PREBUILT const region& resolve(const node& of, int itemsize,
                                           callback<void(const region&)> fill) {
     for (const temporary& known : temporaries_) {
       if (known.of == &of && known.values.itemsize == itemsize) return known.values;
@@ -63,7 +63,7 @@ class evaluation {
     region values;
   };
 
-  [[gnu::cold]] void refuse_if_stale() const {
+  [[gnu::cold]] GPUARRAY_PREBUILT void refuse_if_stale() const {
     walk(root_, [](const node& at, const edge& next) {
       const char* const writer = next.watched ? next.watched->written_by.load() : nullptr;
       if (writer == nullptr) return true;

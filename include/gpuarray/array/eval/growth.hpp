@@ -9,7 +9,7 @@
 namespace GPUARRAY_NAMESPACE::detail {
 
 /// Whether a node has far more elements than it reads, as the distances between two sets of points.
-[[gnu::noinline]] inline bool outgrows_operands(const node& of) {
+GPUARRAY_PREBUILT bool outgrows_operands(const node& of) {
   std::int64_t read = 0;
   walk(of, [&](const node& /*at*/, const edge& next) {
     if (next.from && next.from->is_elementwise) return true;

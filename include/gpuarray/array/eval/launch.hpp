@@ -23,7 +23,7 @@ struct launch_operands {
 
   launch_operands(std::initializer_list<use> outputs_then_inputs) : uses(outputs_then_inputs) {}
 
-  [[gnu::noinline]] launch_operands(const region* const* outputs, std::size_t output_count,
+  GPUARRAY_PREBUILT launch_operands(const region* const* outputs, std::size_t output_count,
                                     const region_list& inputs) {
     for (std::size_t k = 0; k < output_count; ++k) uses.push_back(writing(*outputs[k]));
     for (const region* input : inputs) uses.push_back(reading(*input));
@@ -42,7 +42,7 @@ struct launch_operands {
 };
 
 /// Not a template, so that a file compiles it once for all its expressions.
-[[gnu::noinline]] inline void launch_pieces(
+GPUARRAY_PREBUILT void launch_pieces(
     const char* name, const launch_operands& operands, bool may_transpose,
     callback<void(const backend::queue& on, const loop_nest& piece, bool transposed)> run) {
   const dims& shape = operands.uses.front().elements->shape;

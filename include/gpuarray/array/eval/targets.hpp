@@ -26,7 +26,7 @@ class safe_inputs {
 
   /// Copies those that conflict with `target`, unless that takes `limit` bytes or more. `copy` is
   /// for elements of the target's size.
-  [[gnu::noinline]] bool protect_from(const region& target, std::int64_t limit,
+  GPUARRAY_PREBUILT bool protect_from(const region& target, std::int64_t limit,
                                       void (*copy)(const region& to, const region& from)) {
     region_list exposed;
     for (const region* input : *inputs_) {

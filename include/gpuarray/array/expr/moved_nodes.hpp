@@ -21,7 +21,7 @@ class node_mover {
              const arrangement* arrange)
       : from_(root.shape), to_(shape), replace_(replace), arrange_(arrange) {}
 
-  [[gnu::noinline]] std::shared_ptr<node> moved(const node_pointer& at) {
+  GPUARRAY_PREBUILT std::shared_ptr<node> moved(const node_pointer& at) {
     auto made = make_node(at->name, to_);
     if (arrange_ != nullptr) {
       made->origin = at->origin ? at->origin : at;
@@ -66,8 +66,8 @@ class node_mover {
 };
 
 /// The elements that `arrange` picks, given a layout of the root's shape.
-[[gnu::noinline]] inline std::shared_ptr<node> arranged_nodes(const node_pointer& root,
-                                                              arrangement arrange) {
+GPUARRAY_PREBUILT std::shared_ptr<node> arranged_nodes(const node_pointer& root,
+                                                       arrangement arrange) {
   const dims shape = arrange(layout::row_major(root->shape)).shape;
   const auto replace = [&](edge& leaf) {
     leaf.elements = leaf.elements.with(arrange(leaf.elements));
@@ -93,7 +93,7 @@ std::shared_ptr<const void> bytes_of(const Formula& formula) {
 }
 
 /// Puts each leaf behind a fetch that is like `model`, whose edges lead to the indices.
-[[gnu::noinline]] inline std::shared_ptr<node> fetched_nodes(
+GPUARRAY_PREBUILT std::shared_ptr<node> fetched_nodes(
     const node_pointer& root, const node& model,
     callback<leaf_fetch(const layout& leaf)> describe) {
   const auto replace = [&](edge& leaf) {

@@ -45,17 +45,17 @@ struct node {
   node& operator=(const node&) = delete;
   ~node() = default;
 
-  [[gnu::noinline]] void add(edge next) {
+  GPUARRAY_PREBUILT void add(edge next) {
     if (check_all == nullptr && next.from) check_all = next.from->check_all;
     edges.push_back(std::move(next));
   }
 
-  [[gnu::noinline]] void add_array(const region& elements) {
+  GPUARRAY_PREBUILT void add_array(const region& elements) {
     const bool watches_it = settings().check_stale && elements.memory;
     edges.push_back({elements, watches_it ? watches().add(elements) : nullptr});
   }
 
-  [[gnu::noinline]] void add_node(const node_pointer& from, std::shared_ptr<const void> body = {}) {
+  GPUARRAY_PREBUILT void add_node(const node_pointer& from, std::shared_ptr<const void> body = {}) {
     add({{}, nullptr, from, std::move(body)});
   }
 
@@ -69,7 +69,7 @@ struct node {
   }
 };
 
-[[gnu::noinline]] inline std::shared_ptr<node> make_node(const char* name, const dims& shape) {
+GPUARRAY_PREBUILT std::shared_ptr<node> make_node(const char* name, const dims& shape) {
   return std::make_shared<node>(name, shape);
 }
 

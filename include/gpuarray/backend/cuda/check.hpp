@@ -12,7 +12,7 @@ inline bool succeeded(cudaError_t status) noexcept {
   return status == cudaSuccess;
 }
 
-[[noreturn, gnu::cold]] inline void fail(cudaError_t status, const char* attempt) {
+[[noreturn, gnu::cold]] GPUARRAY_PREBUILT void fail(cudaError_t status, const char* attempt) {
   const std::string cause =
       message(attempt, ": ", cudaGetErrorString(status), " (", cudaGetErrorName(status), ")");
   switch (status) {

@@ -33,10 +33,10 @@ enum class lifetime : std::uint8_t { within_launch, between_launches };
 
 /// Uninitialised memory for a layout without holes. While a graph records it is allocated at once,
 /// outside the graph, which then keeps it.
-[[gnu::noinline]] inline region allocate(const layout& dense, int itemsize,
-                                         memory_kind kind = memory_kind::device,
-                                         accounting account = accounting::counted,
-                                         lifetime lasts = lifetime::within_launch) {
+GPUARRAY_PREBUILT region allocate(const layout& dense, int itemsize,
+                                  memory_kind kind = memory_kind::device,
+                                  accounting account = accounting::counted,
+                                  lifetime lasts = lifetime::within_launch) {
   const std::int64_t bytes = dense.size() * itemsize;
   if (bytes == 0) return {{dense, nullptr, itemsize}, nullptr};
   recording* const recorder = kind == memory_kind::device ? this_thread().recorder : nullptr;
@@ -67,13 +67,13 @@ inline region allocate(const char* name, const dims& shape, int itemsize,
 /// Pinned bytes from the cache, for a caller that waits for the device before letting go of them.
 class pinned_slot {
  public:
-  explicit pinned_slot(std::int64_t bytes)
+  GPUARRAY_PREBUILT explicit pinned_slot(std::int64_t bytes)
       : data_(pools().try_allocate(memory_kind::pinned, bytes, active_stream())), bytes_(bytes) {
     if (data_ == nullptr) ledger().refuse(memory_kind::pinned, bytes, "");
   }
   pinned_slot(const pinned_slot&) = delete;
   pinned_slot& operator=(const pinned_slot&) = delete;
-  ~pinned_slot() {
+  GPUARRAY_PREBUILT ~pinned_slot() {
     ignoring_errors([&] { pools().blocks.release(memory_kind::pinned, data_, bytes_); });
   }
 

@@ -15,7 +15,7 @@ namespace GPUARRAY_NAMESPACE::detail {
 class block_cache {
  public:
   /// Null if memory has run out.
-  [[gnu::noinline]] std::byte* acquire(memory_kind kind, std::int64_t bytes) {
+  GPUARRAY_PREBUILT std::byte* acquire(memory_kind kind, std::int64_t bytes) {
     const std::int64_t capacity = capacity_for(kind, bytes);
     if (kind == memory_kind::pinned) {
       const std::lock_guard lock(mutex_);
@@ -31,7 +31,7 @@ class block_cache {
     return backend::allocate_host_visible(kind, capacity);
   }
 
-  [[gnu::noinline]] void release(memory_kind kind, std::byte* data, std::int64_t bytes,
+  GPUARRAY_PREBUILT void release(memory_kind kind, std::byte* data, std::int64_t bytes,
                                  epoch_list pending = {}) {
     {
       const std::lock_guard lock(mutex_);
@@ -41,7 +41,7 @@ class block_cache {
   }
 
   /// Frees the finished blocks, but for the latest pinned ones that fit in `bytes_to_keep`.
-  [[gnu::noinline]] void shrink(std::int64_t bytes_to_keep = usual_bytes) {
+  GPUARRAY_PREBUILT void shrink(std::int64_t bytes_to_keep = usual_bytes) {
     if (device_gate::is_anyone_recording()) return;
     small_vector<block, 1> surplus;
     {

@@ -63,7 +63,7 @@ class memory_pools {
   }
 
   /// Memory that the ledger does not count, or null. Device memory is ordered on `on`.
-  [[gnu::noinline]] std::byte* try_allocate(memory_kind kind, std::int64_t bytes,
+  GPUARRAY_PREBUILT std::byte* try_allocate(memory_kind kind, std::int64_t bytes,
                                             const thread_stream& on) {
     if (on.queue().recording) forbid_callers_capture("allocate", "needs memory; use ga::graph");
     if (std::int64_t& countdown = settings().allocations_before_failure; countdown >= 0) {
@@ -112,8 +112,8 @@ inline std::byte* allocate_counted(memory_kind kind, std::int64_t bytes, const t
 }
 
 /// Gives memory back once the uses in `log` are over, without waiting for them here.
-[[gnu::noinline]] inline void free_after(use_log& log, memory_kind kind, int device,
-                                         std::byte* data, std::int64_t bytes) noexcept {
+GPUARRAY_PREBUILT void free_after(use_log& log, memory_kind kind, int device, std::byte* data,
+                                  std::int64_t bytes) noexcept {
   ignoring_errors([&] {
     if (kind != memory_kind::device)
       return pools().blocks.release(kind, data, bytes, log.pending());

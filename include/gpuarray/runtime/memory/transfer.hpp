@@ -38,14 +38,15 @@ inline void zero_fresh(const region& fresh) {
 }
 
 /// Pinned memory needs no staging. It returns when the copy is complete.
-inline void download_pinned(const char* name, const pinned_slot& slot, const region& from) {
+GPUARRAY_PREBUILT void download_pinned(const char* name, const pinned_slot& slot,
+                                       const region& from) {
   const operation work(name, from.shape, {reading(from)}, engine::copy);
   backend::copy(work.queue(), slot.data(), from.data(), from.nbytes());
   wait_for(work.queue().stream);
 }
 
-[[gnu::noinline]] inline void transfer(const char* name, const use& device_side, void* to,
-                                       const void* from) {
+GPUARRAY_PREBUILT void transfer(const char* name, const use& device_side, void* to,
+                                const void* from) {
   forbid_recording(name);
   const region& elements = *device_side.elements;
   if (elements.size() == 0) return;

@@ -43,7 +43,7 @@ class device_gate {
 };
 
 /// Waits for every stream of the current device.
-[[gnu::noinline]] inline void drain_device(const char* name) {
+GPUARRAY_PREBUILT void drain_device(const char* name) {
   forbid_recording(name);
   const device_gate turn(device_gate::waiting);
   backend::synchronize_device();

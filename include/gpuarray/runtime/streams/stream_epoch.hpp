@@ -21,7 +21,7 @@ class stream_epoch {
   /// If so, everything that the stream has been given until now is part of it.
   [[nodiscard]] bool is_open() const { return open_; }
 
-  [[gnu::noinline]] const backend::event& close() {
+  GPUARRAY_PREBUILT const backend::event& close() {
     const std::lock_guard lock(mutex_);
     if (!end_) {
       open_ = false;

@@ -74,7 +74,7 @@ GPUARRAY_SHARED inline thread_state& this_thread() {
   return state;
 }
 
-[[gnu::cold, gnu::noinline]] inline thread_stream& add_default_stream(int device) {
+[[gnu::cold]] GPUARRAY_PREBUILT thread_stream& add_default_stream(int device) {
   struct cleanup {
     ~cleanup() { delete std::exchange(this_thread().defaults, nullptr); }
   };

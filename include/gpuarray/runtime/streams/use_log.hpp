@@ -24,7 +24,7 @@ class use_log {
   }
 
   /// Notes a use that `order` has allowed and `on` has been given.
-  [[gnu::noinline]] void note(thread_stream& on, const byte_range& bytes, bool writes) {
+  GPUARRAY_PREBUILT void note(thread_stream& on, const byte_range& bytes, bool writes) {
     const std::lock_guard lock(mutex_);
     // Taken under the lock, it also holds every use that other threads noted on this stream.
     const std::shared_ptr<stream_epoch>& work = on.work_so_far();
@@ -41,7 +41,7 @@ class use_log {
   }
 
   /// The unfinished work, closed so that it can be waited for.
-  [[gnu::noinline]] epoch_list pending() {
+  GPUARRAY_PREBUILT epoch_list pending() {
     const std::lock_guard lock(mutex_);
     forget_finished();
     epoch_list list;
