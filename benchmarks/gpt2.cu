@@ -1,4 +1,5 @@
-// The example's model, with drawn weights. The baseline is a copy of the weights' bytes.
+// The example's model and one of its products, with drawn weights. The baseline is a copy of the
+// weights' bytes.
 #include <cstdint>
 #include <string>
 
@@ -56,6 +57,30 @@ JOB(gpt2_prefill) {
     benchmark::DoNotOptimize(model.read(text));
   });
 }
+
+/// A graph of 32 products of one row. Their weights are three times an H100's cache.
+void time_cold_rows(benchmark::State& state, bool is_transposed) {
+  if (!bench::on_gpu) return bench::skip(state, "a CPU has no fast products of 16 bits");
+  using array = ga::device_array<ga::bfloat16>;
+  constexpr std::int64_t count = 32;
+  constexpr std::int64_t in = 4 * sizes.width;
+  constexpr std::int64_t out = sizes.width;
+  ga::random::generator rng(1);
+  const array x = rng.normal<ga::bfloat16>({count, 1, in});
+  const array stored = rng.normal<ga::bfloat16>({count, in, out});
+  const auto weights = is_transposed ? stored.reshape({count, out, in}).mT() : stored(_);
+  array y = ga::zeros<ga::bfloat16>({count, 1, out});
+  const ga::graph products([&] {
+    for (std::int64_t k = 0; k < count; ++k) y(k) = ga::matmul(x(k), weights(k));
+  });
+  products.launch();
+  bench::expect_close(y.astype<float>(),
+                      ga::matmul(x.astype<float>().eval(), weights.astype<float>().eval()), 1e-2);
+  moving::against_copy(state, stored.nbytes(), [&] { products.launch(); });
+}
+
+JOB(cold_rows) { time_cold_rows(state, false); }
+JOB(cold_rows_transposed) { time_cold_rows(state, true); }
 
 }  // namespace
 }  // namespace gpt2_jobs

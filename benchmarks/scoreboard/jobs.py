@@ -1,7 +1,7 @@
 """The jobs that other libraries run: their inputs, and in NumPy what they must compute."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -35,6 +35,17 @@ class Job:
     dtype: str = "float32"
     tolerance: float = 1e-4
     checked_on: list[Any] | None = None  # smaller shapes, if a corner would not tell
+
+
+@dataclass(frozen=True)
+class HostJob(Job):
+    """Its inputs come from `problem(*shapes)`. A peer's work takes them, and gives a call."""
+
+    problem: Work = field(kw_only=True)
+
+
+def as_tuple(results: Any) -> tuple[Array, ...]:
+    return results if isinstance(results, tuple) else (results,)
 
 
 def adam(m: Array, v: Array, p: Array, g: Array) -> tuple[Array, Array, Array]:

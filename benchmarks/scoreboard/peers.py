@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from attention_jobs import torch_attention
 from fft_jobs import fft_formulas
+from gpt2_jobs import torch_gpt2
 from jobs import (
     BETA1,
     BETA2,
@@ -27,6 +28,8 @@ from jobs import (
 )
 from linalg_jobs import linalg_formulas
 from moving_jobs import all_paths, moving_formulas
+from npbench_jobs import cupy_npbench, jax_npbench, npbench_works
+from npbench_programs import Programs
 from product_jobs import cupy_products, jax_products, torch_products
 from reduction_jobs import BINS, TOP, reduction_formulas, without_pairs
 from sparse_jobs import cupy_sparse, torch_sparse
@@ -40,6 +43,7 @@ class Peer:
     astype: Callable[[Array, str], Array]
     to_host: Callable[[Array], Array]
     wait: Callable[[object], object]
+    to_host_exactly: Callable[[Array], Array] = np.asarray  # keeps doubles and complex numbers
 
 
 def formulas(xp: Any) -> dict[str, Work]:
@@ -56,6 +60,7 @@ def torch_peer(torch: Any, works: dict[str, Work]) -> Peer:
         astype=lambda a, dtype: a.to(getattr(torch, dtype)),
         to_host=lambda a: a.float().cpu().numpy(),
         wait=lambda _: torch.cuda.synchronize(),
+        to_host_exactly=lambda a: (a.float() if a.dtype == torch.bfloat16 else a).cpu().numpy(),
     )
 
 
@@ -91,7 +96,7 @@ def pytorch() -> Peer:
         return partial(torch.cumsum, dim=axis)
 
     mean, deviation = 0.1307, 0.3081
-    works = formulas(torch) | torch_products(torch) | torch_sparse(torch)
+    works = formulas(torch) | torch_products(torch) | torch_sparse(torch) | torch_gpt2(torch)
     works |= torch_attention(torch, importlib.import_module("torch.nn.attention"))
     works |= {
         "floyd_warshall": all_paths(lambda d, column, row: torch.minimum(d, column + row)),
@@ -132,12 +137,13 @@ def torch_compile() -> Peer:
     compiled = partial(torch.compile, dynamic=False)
     step = compiled(lambda d, column, row: torch.minimum(d, column + row))
     works = {name: compiled(work) for name, work in works.items()}
+    works |= torch_gpt2(torch, for_compiler=True)
     return torch_peer(torch, works | {"floyd_warshall": all_paths(step)})
 
 
 def cupy() -> Peer:
     cp = importlib.import_module("cupy")
-    works = formulas(cp) | cupy_products(cp) | cupy_sparse(cp)
+    works = formulas(cp) | cupy_products(cp) | cupy_sparse(cp) | cupy_npbench(cp)
 
     def fused(inputs: str, outputs: str, body: str) -> Work:
         kernel: Work = cp.ElementwiseKernel(inputs, outputs, body, "fused")
@@ -215,6 +221,7 @@ def cupy() -> Peer:
         astype=lambda a, dtype: a.astype(dtype),
         to_host=lambda a: a.astype(cp.float32).get(),
         wait=lambda _: cp.cuda.Device().synchronize(),
+        to_host_exactly=cp.asnumpy,
     )
 
 
@@ -233,7 +240,7 @@ def jax() -> Peer:
         return library.lax.fori_loop(0, len(d), step, d)
 
     def astype(a: Array, dtype: str) -> Array:
-        # Of these jobs only hdiff has doubles, and the others are quicker without 64-bit indices.
+        # Of these jobs few have doubles, and the others are quicker without 64-bit indices.
         library.config.update("jax_enable_x64", dtype == "float64")
         return a.astype(dtype.replace("int64", "int32"))
 
@@ -244,7 +251,7 @@ def jax() -> Peer:
         "top_50_rows": lambda x: library.lax.top_k(x, TOP)[0],
         "add_at_64": lambda ids, values: library.ops.segment_sum(values, ids, BINS),
     }
-    works = {name: library.jit(work) for name, work in works.items()}
+    works = {name: library.jit(work) for name, work in works.items()} | jax_npbench(library)
     summed = works["small_sum_to_host"]
     return Peer(
         library.__version__,
@@ -352,7 +359,7 @@ def numpy() -> Peer:
     }
     return Peer(
         np.__version__,
-        works,
+        works | npbench_works(Programs(np)),
         uniform=partial(np.random.default_rng(0).random, dtype=np.float32),
         astype=lambda a, dtype: a.astype(dtype),
         to_host=lambda a: np.array(a, np.float32),

@@ -37,6 +37,9 @@ BEST_PEER_TARGETS = {
     **dict.fromkeys(["spmv_small", "spmm_small"], 0.5),
     "cg_100": 0.7,
     "attention_causal": 1.15,
+    "gpt2_token": 0.6,
+    **dict.fromkeys(["gpt2_token_8", "gpt2_token_64", "gpt2_prefill"], 1.0),
+    **dict.fromkeys(["cold_rows", "cold_rows_transposed"], 0.5),
     **dict.fromkeys(["convolve2d_5", "einsum_attention", "einsum_bilinear", "einsum_tucker"], 1.0),
     **{
         f"{solver}_{size}": target
@@ -44,6 +47,16 @@ BEST_PEER_TARGETS = {
         for size, target in {"large": 1.05, "stack_8": 1.05, "one_8": 1.0, "one_64": 1.0}.items()
     },
 }
+# Whole programs are held to the best peer too: each of them, and their geometric mean.
+PROGRAM_TARGET, PROGRAMS_MEAN_TARGET = 1.25, 0.7
+
+
+def is_program(job: str) -> bool:
+    return job.startswith("npbench_")
+
+
+def peer_target(peer: str, job: str) -> float | None:
+    return JOB_TARGETS.get(peer, PROGRAM_TARGET if is_program(job) else BEST_PEER_TARGETS.get(job))
 
 
 def marked(ratio: float, target: float | None) -> str:
@@ -68,6 +81,7 @@ class Results:
     jobs: dict[str, dict[str, float]]  # the counters of each C++ job that ran
     peers: dict[str, dict[str, Any]] = field(default_factory=dict)
     compile_times: str = ""
+    wrong: list[str] = field(default_factory=list)  # about the C++ jobs that NumPy checks
 
     def peer_times(self) -> dict[str, dict[str, float]]:
         return {name: p["microseconds"] for name, p in self.peers.items() if "microseconds" in p}
@@ -102,9 +116,7 @@ class Results:
                 marked(job["ratio"], job["target"]),
                 f"{job['target']:.2f}" if job["target"] else "",
                 *(
-                    marked(ratios[name], JOB_TARGETS.get(peer, BEST_PEER_TARGETS.get(name)))
-                    if name in ratios
-                    else ""
+                    marked(ratios[name], peer_target(peer, name)) if name in ratios else ""
                     for peer, ratios in against.items()
                 ),
             ]
@@ -113,6 +125,21 @@ class Results:
             marked(mean, MEAN_TARGETS.get(peer)) if mean else "" for peer, mean in means.items()
         ]
         yield ["large jobs, geometric mean", "", "", "", *cells]
+
+    def programs_line(self) -> str:
+        against = [self.against(peer) for peer in self.peer_times()]
+        by_job = (
+            [ratios[job] for ratios in against if job in ratios]
+            for job in filter(is_program, self.jobs)
+        )
+        to_best = [max(ratios) for ratios in by_job if ratios]
+        if not to_best:
+            return ""
+        target = None if "NumPy" in self.peers else PROGRAMS_MEAN_TARGET
+        mean = marked(statistics.geometric_mean(to_best), target)
+        return (
+            f"{len(to_best)} whole programs against the best peer of each, geometric mean: {mean}"
+        )
 
     @staticmethod
     def is_variant(name: str) -> bool:
@@ -124,7 +151,7 @@ class Results:
             yield [name, *(marked(run["ratio"], run["target"]) if run else "" for run in runs)]
 
     def failures(self) -> list[str]:
-        return [
+        return self.wrong + [
             f"{name} failed {job}: {reason}"
             for name, peer in self.peers.items()
             for job, reason in peer.get("failures", {}).items()
@@ -135,6 +162,7 @@ class Results:
         parts = [
             f"gpuarray's time on {self.machine}, then its ratio to the others. Misses are bold.",
             table(header, self.job_rows()),
+            self.programs_line(),
         ]
         if variants := list(self.variant_rows()):
             parts += ["Time per byte, against the usual job.", table(["Job", *VARIANTS], variants)]

@@ -13,11 +13,12 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import chart
-from results import Results
+from results import Results, is_program
 
 HERE = Path(__file__).parent
 PEERS = {"cuda": ["PyTorch", "torch.compile", "CuPy", "JAX"], "cpu": ["NumPy"]}
@@ -31,12 +32,27 @@ def run_suite(program: Path, wanted: str) -> tuple[str, Results]:
     found = json.loads(output.read_text())
     jobs = {
         re.sub("/iterations:.*", "", run["name"]): {
-            counter: run[counter] for counter in ("gpuarray_us", "baseline_us", "ratio", "target")
+            counter: value
+            for counter, value in run.items()
+            if re.fullmatch(r"gpuarray_us|baseline_us|ratio|target|digest_\d", counter)
         }
         for run in found["benchmarks"]
         if "ratio" in run
     }
     return found["context"]["backend"], Results(found["context"]["machine"], jobs)
+
+
+def check_programs(results: Results, on_gpu: bool) -> Iterator[str]:
+    """The other C++ jobs check themselves."""
+    for job in filter(is_program, results.jobs):
+        if importlib.util.find_spec("numpy") is None:
+            print(f"{job} is not checked, since NumPy is not installed")
+            continue
+        from npbench_jobs import wrong_results
+
+        print(f"Checking {job}", flush=True)
+        digests = [value for name, value in sorted(results.jobs[job].items()) if "digest" in name]
+        yield from (f"gpuarray failed {job}: {why}" for why in wrong_results(job, on_gpu, digests))
 
 
 def run_peer(name: str, jobs: list[str]) -> dict[str, Any]:
@@ -70,6 +86,7 @@ def main() -> int:
         results = Results(**json.loads(program.read_text()))
     else:
         backend, results = run_suite(program, arguments.filter)
+        results.wrong = list(check_programs(results, backend == "cuda"))
         results.peers = {name: run_peer(name, list(results.jobs)) for name in PEERS[backend]}
         if arguments.filter == "." and shutil.which("nvcc"):
             print("Timing nvcc", flush=True)

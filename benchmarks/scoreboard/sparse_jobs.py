@@ -1,31 +1,20 @@
-"""Sparse products and conjugate gradients. A peer's work takes host arrays, and returns a call."""
+"""Sparse products and conjugate gradients."""
 
 import importlib
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import numpy as np
-from jobs import Array, Job, Work
+from jobs import Array, HostJob, Job, Work
 
 PER_ROW, STEPS = 8, 100
 Problem = tuple[Array, Array, Array, Array]  # indptr, indices, data and the dense operand
 
 
-@dataclass(frozen=True)
-class SparseJob(Job):
-    """`shapes` are the arguments of `problem`, and `checked_on` those of a small one."""
-
-    problem: Work = field(kw_only=True)
-
-    def call(self, prepare: Work, to_host: Callable[[Array], Array]) -> Any:
-        indptr, indices, data, dense = small = self.problem(*self.checked_on or [])
-        matrix = np.zeros((len(dense), len(dense)))
-        matrix[np.repeat(np.arange(len(dense)), np.diff(indptr)), indices] = data
-        wanted = self.reference(matrix, dense)
-        np.testing.assert_allclose(to_host(prepare(*small)()), wanted, self.tolerance)
-        return prepare(*self.problem(*self.shapes))
+def on_dense(work: Work, indptr: Array, indices: Array, data: Array, dense: Array) -> Array:
+    matrix = np.zeros((len(dense), len(dense)))
+    matrix[np.repeat(np.arange(len(dense)), np.diff(indptr)), indices] = data
+    return work(matrix, dense)
 
 
 def scramble(x: Array) -> Array:
@@ -62,11 +51,12 @@ def sparse_jobs() -> dict[str, Job]:
         "spmv_small": [1024, 1024],
         "spmm_small": [1024, 1024, 64],
     }
+    product, solve = partial(on_dense, np.matmul), partial(on_dense, np.linalg.solve)
     jobs: dict[str, Job] = {
-        name: SparseJob(np.matmul, size, checked_on=[64, 64, *size[2:]], problem=scattered)
+        name: HostJob(product, size, checked_on=[64, 64, *size[2:]], problem=scattered)
         for name, size in sizes.items()
     }
-    solved = SparseJob(np.linalg.solve, [2000], tolerance=1e-3, checked_on=[20], problem=laplacian)
+    solved = HostJob(solve, [2000], tolerance=1e-3, checked_on=[20], problem=laplacian)
     return jobs | {"cg_100": solved}
 
 

@@ -16,13 +16,15 @@ from typing import Any
 import numpy as np
 from attention_jobs import attention_jobs
 from fft_jobs import fft_jobs
-from jobs import Array, Ids, Job, Whole, Work, all_jobs
+from gpt2_jobs import gpt2_jobs
+from jobs import Array, HostJob, Ids, Job, Whole, Work, all_jobs, as_tuple
 from linalg_jobs import SolverJob, linalg_jobs
 from moving_jobs import moving_jobs
+from npbench_jobs import npbench_jobs
 from peers import ON_CPU, ON_GPU, Peer
 from product_jobs import product_jobs
 from reduction_jobs import reduction_jobs
-from sparse_jobs import SparseJob, sparse_jobs
+from sparse_jobs import sparse_jobs
 
 BATCHES = 7
 # A pair of the C++ harness's batches, so that a product heats the GPU for as long here as there.
@@ -68,6 +70,18 @@ def check_small(peer: Peer, job: Job, work: Work, shapes: list[Any]) -> None:
     np.testing.assert_allclose(peer.to_host(work(*inputs)), wanted, job.tolerance, job.tolerance)
 
 
+def checked_call(peer: Peer, job: HostJob, prepare: Work) -> Work:
+    problem = job.problem(*job.checked_on or job.shapes)
+    work: Work = prepare(*problem)
+    for result, wanted in zip(as_tuple(work()), as_tuple(job.reference(*problem)), strict=True):
+        found = peer.to_host_exactly(result)
+        np.testing.assert_allclose(found, wanted, 0, job.tolerance * np.abs(wanted).max(), False)
+    if job.checked_on:
+        work = prepare(*job.problem(*job.shapes))
+        peer.wait(work())
+    return work
+
+
 def seconds_per_call(peer: Peer, work: Callable[[], Any], calls: int) -> float:
     start = time.perf_counter()
     for _ in range(calls):
@@ -87,8 +101,8 @@ def median_seconds(peer: Peer, work: Callable[[], Any], batch_seconds: float) ->
 
 
 def measure(peer: Peer, name: str, job: Job, batch_seconds: float) -> float:
-    if isinstance(job, SparseJob):
-        return median_seconds(peer, job.call(peer.works[name], peer.to_host), batch_seconds)
+    if isinstance(job, HostJob):
+        return median_seconds(peer, checked_call(peer, job, peer.works[name]), batch_seconds)
     is_product = re.search("gem|dense", name) is not None
     inputs = [make_input(peer, job, shape, signed=is_product) for shape in job.shapes]
 
@@ -116,6 +130,7 @@ def main(peer_name: str, wanted: str = "") -> None:
     microseconds, failures = {}, {}
     jobs = all_jobs(peer_name in ON_GPU) | moving_jobs() | reduction_jobs()
     jobs |= fft_jobs() | linalg_jobs() | product_jobs() | sparse_jobs() | attention_jobs()
+    jobs |= gpt2_jobs() | npbench_jobs(peer_name in ON_GPU)
     for name, job in jobs.items():
         if name in peer.works and re.search(wanted, name):
             try:
