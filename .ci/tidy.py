@@ -1,6 +1,7 @@
 """Runs clang-tidy on every source, or on those named as arguments, and on what they include.
 
-Sources under a cuda/ folder are read for the CUDA back end, and the others for the CPU.
+Sources under a cuda/ folder are read for the CUDA back end, those of gpuarray::jit as C++ for
+it, and the others for the CPU.
 clang-tidy spends 20 seconds on the standard headers of any source, so sources are read in
 batches. Each gets a namespace of its own, unless it needs the global scope.
 """
@@ -30,6 +31,10 @@ def is_cuda(source: Path) -> bool:
     return source.parent.name in {"cuda", "cmake"} or source.parent == ROOT / "examples/distributed"
 
 
+def is_jit(source: Path) -> bool:
+    return source.parent in {ROOT / "tests/nvrtc", ROOT / "benchmarks/jit"}
+
+
 def stands_alone(source: Path) -> bool:
     """Whether it configures its headers."""
     return bool(re.search(r"^#(?!include)", preamble(source), re.M))
@@ -38,8 +43,9 @@ def stands_alone(source: Path) -> bool:
 def batches(sources: list[Path]) -> list[list[Path]]:
     alone = [source for source in sources if stands_alone(source)]
     cuda = [source for source in sources if source not in alone and is_cuda(source)]
-    cpu = [source for source in sources if source not in alone and not is_cuda(source)]
-    groups = [cuda, *(cpu[job::JOBS] for job in range(JOBS)), *([source] for source in alone)]
+    jit = [source for source in sources if source not in alone and is_jit(source)]
+    cpu = [source for source in sources if source not in alone + cuda + jit]
+    groups = [cuda, *(cpu[job::JOBS] for job in range(JOBS)), jit, *([source] for source in alone)]
     return [group for group in groups if group]
 
 
@@ -49,6 +55,8 @@ def joined(batch: list[Path]) -> str:
         includes |= {
             f"#include <gpuarray/{name}.hpp>" for name in ("fft", "linalg", "nn", "sparse")
         }
+    if is_jit(batch[0]):  # Only a generated source includes it.
+        includes.add("#include <gpuarray/jit/loader.hpp>")
     lines = sorted(line for line in includes if line.startswith("#include"))
     for number, source in enumerate(batch):
         body = f'#include "{source}"  // NOLINT'
@@ -66,6 +74,8 @@ def flags(batch: list[Path], scratch: str) -> list[str]:
     common += ["-DOMPI_SKIP_MPICXX", "-DGPUARRAY_HAS_NCCL", *(f"-isystem{f}" for f in mpi)]
     installed = [*ROOT.glob("build/python/lib/*/*/nanobind/include"), ROOT / "build/dlpack/include"]
     common += [f"-isystem{f}" for f in [*installed, sysconfig.get_path("include")]]
+    if is_jit(batch[0]):
+        return [*common, "-xc++", "-DGPUARRAY_BACKEND_CUDA", "-DGPUARRAY_JIT", f"-isystem{CUDA}/include"]
     if not is_cuda(batch[0]):
         return [*common, "-xc++", "-fopenmp", "-DGPUARRAY_HAS_CBLAS"]
     Path(scratch, "texture_fetch_functions.h").touch()  # clang 19 wants it; CUDA 13 dropped it.

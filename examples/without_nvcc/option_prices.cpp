@@ -2,7 +2,6 @@
 // compiles this file, and NVRTC each kernel when it is first used.
 #include <cmath>
 #include <exception>
-#include <iomanip>
 #include <iostream>
 #include <numbers>
 
@@ -29,8 +28,8 @@ int main() try {
   const ga::device_array<double> exact =
       spot * normal_cdf(d + volatility) - discount * strikes * normal_cdf(d);
 
-  std::cout << std::setprecision(3) << "on " << ga::backend_name() << "\nsimulated " << simulated
-            << "\nexact     " << exact << '\n';
+  std::cout << "on " << ga::backend_name() << "\nsimulated " << simulated << "\nexact     " << exact
+            << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -128,3 +128,15 @@ expect output cuda
 expect output "CPU"
 echo "consumer: cuda_package/app links, and explains a missing GPU"
 check_modules cuda_package "gpuarray::cpu;$modules"
+
+prices=$root/examples/without_nvcc
+cmake -S "$prices" -B without_nvcc "$prefix" >/dev/null
+cmake --build without_nvcc >/dev/null
+if grep CMAKE_CUDA_COMPILER: without_nvcc/CMakeCache.txt; then fail "without_nvcc enables CUDA"; fi
+if CUDA_VISIBLE_DEVICES='' without_nvcc/option_prices 2>output; then fail "jit ran with no GPU"; fi
+expect output "CPU"
+c++ -std=c++20 -I"$root/include" "$prices/option_prices.cpp" -o prices_on_cpu
+./prices_on_cpu >output
+expect output "simulated [24.58"
+expect output "exact     [24.58883544 16.69944841 10.45058357  6.04008813  3.24747742]"
+echo "consumer: without_nvcc/option_prices links by g++ alone, and is right on the CPU"

@@ -9,7 +9,7 @@ add_dependencies(compile_kernels jit_families)
 string(REGEX MATCH "[0-9]+" architecture "${CMAKE_CUDA_ARCHITECTURES};90")
 add_test(NAME nvrtc/families COMMAND compile_kernels ${architecture} $<TARGET_OBJECTS:jit_families>)
 
-gpuarray_add_program(jit_compiler compiler.cpp)
+gpuarray_add_program(jit_compiler ../support/main.cpp compiler.cpp)
 target_link_libraries(jit_compiler PRIVATE gpuarray::jit suite_settings)
 add_test(NAME nvrtc/compiler COMMAND jit_compiler)
 set_tests_properties(nvrtc/families nvrtc/compiler PROPERTIES LABELS nvrtc)

@@ -39,16 +39,15 @@ kernels_by_name kernels_of(std::span<char*> objects) {
   return found;
 }
 
-/// The first takes the way that it takes in a program. To save time, the rest go only as far as
-/// PTX, many at once.
+/// The first takes the way that it takes in a program. To save time, the rest go many at once.
 bool compile_family(const std::vector<jit::spelled_kernel>& family, int gpu) {
   bool is_right = !jit::compile_kernel(family.front(), gpu).code.empty();
   constexpr std::size_t at_once = 50;
   for (std::size_t first = 1; first < family.size(); first += at_once) {
     auto program = jit::program_for(family.front());
     program.instances.clear();
-    program.options.push_back(detail::message("--gpu-architecture=compute_", gpu));
     if (CUDART_VERSION >= 13000) program.options.emplace_back("--Ofast-compile=max");
+    program.options.emplace_back("--ptxas-options=-O0");
     std::multiset<std::vector<std::size_t>> host_sizes;
     for (std::size_t k = first; k < std::min(first + at_once, family.size()); ++k) {
       program.instances.push_back(jit::program_for(family[k]).instances.front());

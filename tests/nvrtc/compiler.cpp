@@ -1,5 +1,4 @@
 // From a kernel's spelling to its code, which needs no GPU.
-#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
 #include <doctest/doctest.h>
 
 #include <string>

@@ -40,8 +40,8 @@ inline source_program program_for(const spelled_kernel& kernel) {
     }
     program.headers.push_back(header);
   }
-  // g++ leaves this namespace out of the names that it prints from there.
-  program.source += "using namespace gpuarray::detail::backend;\n";
+  // g++ spells names as seen from the back end, and clang a specialisation as it was written.
+  program.source += "using namespace gpuarray::detail;\nusing namespace backend;\n";
   program.instances.push_back(kernel.instance);
   return program;
 }

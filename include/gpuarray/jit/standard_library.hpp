@@ -6,7 +6,10 @@
 
 #define INT32_MAX 2147483647
 #define INT64_MAX 9223372036854775807L
-#define NAN __builtin_bit_cast(float, 0x7fc00000)
+
+// NVRTC 12.2 has no built-in for NaN, infinity or a cast of bits. It does fold a division by zero.
+#define NAN (-(0.0F / 0.0F))
+#define __builtin_bit_cast(To, from) std::with_bits_of<To>(from)
 
 namespace std {
 
@@ -24,6 +27,13 @@ using uint16_t = unsigned short;
 using uint32_t = unsigned;
 using uint64_t = unsigned long;
 enum class byte : unsigned char {};
+
+template <class To, class From>
+To with_bits_of(From from) {
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
 
 // clang-format off
 // <type_traits>
@@ -92,7 +102,7 @@ template <class T> requires is_floating_point_v<T> struct numeric_limits<T> {
   static constexpr int digits = is_single ? 24 : 53;
   static constexpr int min_exponent = is_single ? -125 : -1021;
   static constexpr int max_exponent = is_single ? 128 : 1024;
-  static constexpr T infinity() { return T(__builtin_bit_cast(float, 0x7f800000)); }
+  static constexpr T infinity() { return T(1.0F / 0.0F); }
   static constexpr T quiet_NaN() { return T(NAN); }
   static constexpr T epsilon() { return T(is_single ? 0x1p-23 : 0x1p-52); }
   static constexpr T min() { return T(is_single ? 0x1p-126 : 0x1p-1022); }

@@ -23,7 +23,7 @@ inline bool succeeded(cudaError_t status) noexcept {
     case cudaErrorStubLibrary:
       throw device_error(message("no usable GPU: ", cause,
                                  ". For the CPU back end, link gpuarray::cpu, configure with "
-                                 "-DGPUARRAY_BACKEND=cpu, or compile with g++"),
+                                 "-DGPUARRAY_BACKEND=cpu, or compile with plain g++"),
                          status);
     case cudaErrorNoKernelImageForDevice:
     case cudaErrorUnsupportedPtxVersion:

@@ -69,9 +69,9 @@ auto gathered_unless_marked(const picking& how, const E& e, const Index& index) 
 
 }  // namespace detail
 
-/// A new array in which `axis` of `e` gives way to the shape of `indices`. Negative indices count
-/// from the end. It waits for the device, to throw `index_error` for one out of range; inside a
-/// graph that index reads nothing and gives 0, and the next call that waits throws.
+/// A new array whose shape is `e`'s, with `axis` replaced by the shape of `indices`. Negative
+/// indices count from the end. It waits for the device, to throw `index_error` for one out of
+/// range; inside a graph that index reads nothing and gives 0, and the next call that waits throws.
 template <operand E, detail::index_operand Indices>
 [[nodiscard]] auto take(const E& e, const Indices& indices, std::int64_t axis) {
   auto index = detail::as_index(indices);

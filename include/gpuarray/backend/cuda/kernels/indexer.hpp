@@ -90,10 +90,11 @@ struct indexer {
   divider extents[max_rank - 1];  // the first counts packs; the outermost needs none
   Offset strides[max_rank][N];
 
-  /// Adds to `at` the place of a pack, which may lie past the end.
+  /// Adds to `at` the place of a pack, which may lie past the end. NVRTC would load a default of
+  /// `{}` from memory.
   template <bool MayLead = false>
-  [[nodiscard]] GPUARRAY_DEVICE place<N, Offset> locate(std::uint32_t pack,
-                                                        place<N, Offset> at = {}) const {
+  [[nodiscard]] GPUARRAY_DEVICE place<N, Offset> locate(
+      std::uint32_t pack, place<N, Offset> at = place<N, Offset>()) const {
     const bool exists = pack < packs;
     at.index = 0;
     if (rank > 1) {
