@@ -75,7 +75,13 @@ def flags(batch: list[Path], scratch: str) -> list[str]:
     installed = [*ROOT.glob("build/python/lib/*/*/nanobind/include"), ROOT / "build/dlpack/include"]
     common += [f"-isystem{f}" for f in [*installed, sysconfig.get_path("include")]]
     if is_jit(batch[0]):
-        return [*common, "-xc++", "-DGPUARRAY_BACKEND_CUDA", "-DGPUARRAY_JIT", f"-isystem{CUDA}/include"]
+        return [
+            *common,
+            "-xc++",
+            "-DGPUARRAY_BACKEND_CUDA",
+            "-DGPUARRAY_JIT",
+            f"-isystem{CUDA}/include",
+        ]
     if not is_cuda(batch[0]):
         return [*common, "-xc++", "-fopenmp", "-DGPUARRAY_HAS_CBLAS"]
     Path(scratch, "texture_fetch_functions.h").touch()  # clang 19 wants it; CUDA 13 dropped it.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include <gpuarray/support/config.hpp>
 
 // The error for a call whose kernel this file cannot have.
@@ -18,6 +20,12 @@ struct needs_cuda {
                 "gpuarray: this call may launch a kernel, so compile this file as CUDA: name it "
                 ".cu, or set its LANGUAGE property to CUDA in CMake. " GPUARRAY_ABOUT_JIT);
 };
+
+/// NVRTC has the library's headers, and not the user's.
+template <class Functor>
+constexpr bool is_own_functor() {
+  return std::string_view(__PRETTY_FUNCTION__).find("= gpuarray::") != std::string_view::npos;
+}
 
 }  // namespace GPUARRAY_NAMESPACE::detail::backend
 

@@ -9,15 +9,15 @@ namespace GPUARRAY_NAMESPACE {
 
 // Operations for `reduce`, spelled like the standard library's.
 // clang-format off
-template <class = void> struct plus : detail::op::add { using own_functor = plus; };
-template <class = void> struct multiplies : detail::op::multiply { using own_functor = multiplies; };
-template <class = void> struct logical_and : detail::op::logical_and { using own_functor = logical_and; };
-template <class = void> struct logical_or : detail::op::logical_or { using own_functor = logical_or; };
-template <class = void> struct bit_and : detail::op::bitwise_and { using own_functor = bit_and; };
-template <class = void> struct bit_or : detail::op::bitwise_or { using own_functor = bit_or; };
-template <class = void> struct bit_xor : detail::op::bitwise_xor { using own_functor = bit_xor; };
-template <class = void> struct greatest : detail::op::maximum_of { using own_functor = greatest; };
-template <class = void> struct least : detail::op::minimum_of { using own_functor = least; };
+template <class = void> struct plus : detail::op::add {};
+template <class = void> struct multiplies : detail::op::multiply {};
+template <class = void> struct logical_and : detail::op::logical_and {};
+template <class = void> struct logical_or : detail::op::logical_or {};
+template <class = void> struct bit_and : detail::op::bitwise_and {};
+template <class = void> struct bit_or : detail::op::bitwise_or {};
+template <class = void> struct bit_xor : detail::op::bitwise_xor {};
+template <class = void> struct greatest : detail::op::maximum_of {};
+template <class = void> struct least : detail::op::minimum_of {};
 // clang-format on
 
 namespace detail {

@@ -24,8 +24,6 @@ struct ordered_key {
   }
 
   struct encode {
-    using own_functor = encode;
-
     key nan;
 
     GPUARRAY_DEVICE key operator()(value x) const {
@@ -37,8 +35,6 @@ struct ordered_key {
   };
 
   struct decode {
-    using own_functor = decode;
-
     GPUARRAY_DEVICE value operator()(key x) const {
       if constexpr (is_floating<T>)
         return bit_cast<value>(flip(x));

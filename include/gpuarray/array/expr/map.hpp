@@ -9,13 +9,11 @@
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
 
-/// NVRTC has the library's headers and not the user's, so the library's own functors say so.
-template <class Functor>
-concept own_functor = std::is_same_v<typename Functor::own_functor, Functor>;
-
 template <class Functor>
 user_function<Functor> function_from(const Functor& functor) {
-  static_cast<void>(backend::needs_cuda<(GPUARRAY_USES_NVRTC && !own_functor<Functor>)>{});
+  if constexpr (GPUARRAY_USES_NVRTC) {
+    static_cast<void>(backend::needs_cuda<!backend::is_own_functor<Functor>()>{});
+  }
   return {functor};
 }
 

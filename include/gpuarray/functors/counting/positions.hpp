@@ -9,8 +9,6 @@ namespace GPUARRAY_NAMESPACE::detail {
 
 /// The product gathers the sum of eight bools in its top byte.
 struct add_bytes {
-  using own_functor = add_bytes;
-
   GPUARRAY_FN std::int64_t operator()(std::uint64_t word) const {
     return static_cast<std::int64_t>(word * 0x0101010101010101U >> 56);
   }
