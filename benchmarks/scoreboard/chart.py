@@ -1,9 +1,10 @@
-"""Draws how long the other libraries take for each large job, as multiples of gpuarray's time."""
+"""Draws how long the other libraries take for whole programs, everyday statements and large jobs."""
 
 import importlib
+import statistics
 from pathlib import Path
 
-from results import LARGE, Results
+from results import LARGE, Results, is_everyday, is_program
 
 OURS = "#1a7f37"
 STYLES = [("#d55e00", "o"), ("#0072b2", "D"), ("#e69f00", "s"), ("#cc79a7", "^")]
@@ -13,7 +14,8 @@ def draw(results: Results, path: Path) -> None:
     """Raises ImportError without Matplotlib."""
     matplotlib = importlib.import_module("matplotlib")
     matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "gpuarray"})
-    jobs = [job for job in LARGE if job in results.jobs]
+    jobs = [job for kind in (is_program, is_everyday) for job in sorted(results.jobs) if kind(job)]
+    jobs += [job for job in LARGE if job in results.jobs]
     size = (8, 1.4 + 0.24 * len(jobs))
     figure = importlib.import_module("matplotlib.figure").Figure(size, layout="constrained")
     axes = figure.subplots()
@@ -22,8 +24,9 @@ def draw(results: Results, path: Path) -> None:
     for peer, (color, marker) in zip(results.peer_times(), STYLES, strict=False):
         ratios = results.against(peer)
         rows = [row for row, job in enumerate(jobs) if job in ratios]
-        label = f"{peer} {1 / (results.mean_against(peer) or 1):.2f}×"
-        axes.scatter([1 / ratios[jobs[row]] for row in rows], rows, 30, color, marker, label=label)
+        if times := [1 / ratios[jobs[row]] for row in rows]:
+            label = f"{peer} {statistics.geometric_mean(times):.2f}×"
+            axes.scatter(times, rows, 30, color, marker, label=label)
 
     axes.set_xscale("log", base=2)
     axes.xaxis.set_major_formatter("{x:g}×")

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 from attention_jobs import torch_attention
+from everyday_jobs import everyday_formulas
 from fft_jobs import fft_formulas
 from gpt2_jobs import torch_gpt2
 from jobs import (
@@ -48,7 +49,7 @@ class Peer:
 
 def formulas(xp: Any) -> dict[str, Work]:
     own = in_numpy_style(xp) | moving_formulas(xp) | reduction_formulas(xp)
-    return own | fft_formulas(xp) | linalg_formulas(xp)
+    return own | fft_formulas(xp) | linalg_formulas(xp) | everyday_formulas(xp)
 
 
 def torch_peer(torch: Any, works: dict[str, Work]) -> Peer:
@@ -359,7 +360,7 @@ def numpy() -> Peer:
     }
     return Peer(
         np.__version__,
-        works | npbench_works(Programs(np)),
+        works | npbench_works(Programs(np)) | everyday_formulas(np),
         uniform=partial(np.random.default_rng(0).random, dtype=np.float32),
         astype=lambda a, dtype: a.astype(dtype),
         to_host=lambda a: np.array(a, np.float32),

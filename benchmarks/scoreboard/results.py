@@ -49,13 +49,20 @@ BEST_PEER_TARGETS = {
 }
 # Whole programs are held to the best peer too: each of them, and their geometric mean.
 PROGRAM_TARGET, PROGRAMS_MEAN_TARGET = 1.25, 0.7
+EVERYDAY_TARGET = 1.25  # against torch.compile
 
 
 def is_program(job: str) -> bool:
     return job.startswith("npbench_")
 
 
+def is_everyday(job: str) -> bool:
+    return job.startswith("everyday_")
+
+
 def peer_target(peer: str, job: str) -> float | None:
+    if is_everyday(job) and peer == "torch.compile":
+        return EVERYDAY_TARGET
     return JOB_TARGETS.get(peer, PROGRAM_TARGET if is_program(job) else BEST_PEER_TARGETS.get(job))
 
 

@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 from attention_jobs import attention_jobs
+from everyday_jobs import everyday_jobs
 from fft_jobs import fft_jobs
 from gpt2_jobs import gpt2_jobs
 from jobs import Array, HostJob, Ids, Job, Whole, Work, all_jobs, as_tuple
@@ -130,7 +131,7 @@ def main(peer_name: str, wanted: str = "") -> None:
     microseconds, failures = {}, {}
     jobs = all_jobs(peer_name in ON_GPU) | moving_jobs() | reduction_jobs()
     jobs |= fft_jobs() | linalg_jobs() | product_jobs() | sparse_jobs() | attention_jobs()
-    jobs |= gpt2_jobs() | npbench_jobs(peer_name in ON_GPU)
+    jobs |= gpt2_jobs() | npbench_jobs(peer_name in ON_GPU) | everyday_jobs(peer_name in ON_GPU)
     for name, job in jobs.items():
         if name in peer.works and re.search(wanted, name):
             try:
