@@ -1,4 +1,4 @@
-"""Draws how long the other libraries take for whole programs, everyday statements and large jobs."""
+"""Draws how long the other libraries take for each job, as multiples of gpuarray's time."""
 
 import importlib
 import statistics

@@ -28,7 +28,8 @@ endwhile()
 
 # The compiler's options and the cache's format count too.
 file(SHA256 "${include_dir}/gpuarray/jit/compiler.hpp" compiler)
-string(SHA256 digest "${compiler}${entries}")
+file(SHA256 "${include_dir}/gpuarray/interop/nvrtc.hpp" options)
+string(SHA256 digest "${compiler}${options}${entries}")
 
 file(WRITE "${output}" "#define GPUARRAY_BUILDS_JIT_LIBRARY
 #include <gpuarray/core.hpp>

@@ -6,7 +6,7 @@
 #include <gpuarray/backend/cpu/parallel.hpp>
 #include <gpuarray/backend/cpu/stream.hpp>
 
-// Runs the tasks of `ops/linalg/small/`, with one thread for a team.
+// Runs the tasks of `functors/linalg/small/`, with one thread for a team.
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
 /// LAPACK soon catches up on one matrix, but only these tasks share a stack among threads.
