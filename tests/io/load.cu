@@ -306,6 +306,7 @@ TEST_CASE("load allocates nothing on the word of a header") {
   const auto allocations = ga::memory_stats().allocations;
   CHECK(is_refused(npy("<f4", "(4294967296, 4294967296)", ""), "overflows"));
   CHECK(is_refused(npy("<f4", "(0, 4294967296, 4294967296)", ""), "overflows"));
+  CHECK(is_refused(npy("<c16", "(576460752303423488,)", ""), "overflows"));
   CHECK(is_refused(npy("<f4", "(1099511627776,)", "\1\2\3\4"), "only 4 follow"));
   CHECK(is_refused("\x93NUMPY\2\0\xff\xff\xff\xff{"s, "4294967295"));
   CHECK(is_refused("\x93NUMPY\1\0\xff\xff{"s, "truncated"));

@@ -50,7 +50,7 @@ inline void check_header(const byte_source& source, const array_header& header) 
     throw io_error(message("elements of type ", header.type.name(), " are not supported"));
   }
 
-  std::int64_t bound = sizeof(double);  // Any element type may be asked for.
+  std::int64_t bound = sizeof(complex128);  // The caller may ask for the widest type.
   for (const std::int64_t extent : header.shape) {
     if (__builtin_mul_overflow(bound, max_of<std::int64_t>(extent, 1), &bound)) {
       throw io_error(message("the size of shape ", header.shape, " overflows 64 bits"));
