@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 
 #include <gpuarray/support/errors.hpp>
 
@@ -43,6 +44,13 @@ class byte_source {
 
 inline void read_exactly(byte_source& source, std::span<std::byte> buffer, const char* part) {
   if (source.read(buffer) < buffer.size()) throw_truncated(part);
+}
+
+/// Allocates before it reads, so the caller must limit `size`.
+inline std::string read_text(byte_source& source, std::size_t size, const char* part) {
+  std::string text(size, '\0');
+  read_exactly(source, std::as_writable_bytes(std::span(text)), part);
+  return text;
 }
 
 inline void read_to_end(byte_source& source) {

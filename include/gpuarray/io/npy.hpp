@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -136,9 +135,7 @@ inline array_header read_npy_header(byte_source& source) {
   if (length > npy_header_limit) {
     throw io_error(message(part, " claims ", length, " bytes; the limit is ", npy_header_limit));
   }
-  std::string text(length, '\0');
-  read_exactly(source, std::as_writable_bytes(std::span(text)), part);
-  return npy_parser(text).parse();
+  return npy_parser(read_text(source, length, part)).parse();
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail

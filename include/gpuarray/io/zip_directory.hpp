@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,13 +15,6 @@ namespace GPUARRAY_NAMESPACE::detail::zip {
 template <class... Parts>
 [[noreturn]] void throw_damaged(const Parts&... cause) {
   throw io_error(message("the archive is damaged: ", cause...));
-}
-
-/// `size` is at most what a 16-bit field can claim.
-inline std::string read_text(byte_source& source, std::int64_t size, const char* part) {
-  std::string text(size, '\0');
-  read_exactly(source, std::as_writable_bytes(std::span(text)), part);
-  return text;
 }
 
 /// The little-endian number in `size` bytes at `offset`.

@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <map>
 #include <memory>
-#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -21,8 +20,7 @@ namespace detail::safetensors {
 inline std::string read_header_text(file_source& file) {
   if (!file.remaining()) throw io_error("a safetensors file must be a regular file");
   if (file.remaining() == 0) throw io_error("the file is empty");
-  std::string start(length_bytes, '\0');
-  read_exactly(file, std::as_writable_bytes(std::span(start)), "the length of its header");
+  const std::string start = read_text(file, length_bytes, "the length of its header");
   if (start == "version ") {
     throw io_error("the file is a pointer of Git LFS, not the weights: run git lfs pull");
   }
@@ -38,9 +36,7 @@ inline std::string read_header_text(file_source& file) {
                            " bytes, and the limit is ", header_limit));
   }
   if (std::cmp_greater(length, file.remaining().value_or(0))) throw_truncated("its header");
-  std::string text(length, '\0');
-  read_exactly(file, std::as_writable_bytes(std::span(text)), "its header");
-  return text;
+  return read_text(file, length, "its header");
 }
 
 inline void check_size(const tensor& entry) {
