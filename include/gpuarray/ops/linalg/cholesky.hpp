@@ -31,7 +31,7 @@ device_array<T> cholesky_of(const region& elements, linalg::triangle half) {
     if (indefinite) failed.raise(*indefinite, flaw::indefinite);
     for_each_entry(name, work, {writing(work), failed.written()},
                    finish_cholesky<cell>{matrices_in<T>(work), failed.report()});
-    deliver<T>(lower, work);
+    deliver<T>(name, lower, work);
   }
   failed.check();
   return result;

@@ -79,12 +79,15 @@ linalg::eigen_result<complex_t<T>> eig_of(const char* name, const region& elemen
       allocate(name, {form.count(), is_complex<T> ? form.rows : 2 * form.rows, 1}, sizeof(T));
   const region packed_vectors = wants_vectors ? new_column_major<T>(name, a.shape) : region{};
   copy_strided<T>(work, a);
-  run_iteration<T>(name, work, failures(name, form.stack),
-                   {writing(work), writing(packed_values), writing(packed_vectors)},
-                   [&](backend::solver& solver, backend::workspace room, int* info) {
-                     solver.eig(room, matrices_in<T>(work), matrices_in<T>(packed_values),
-                                matrices_in<T>(packed_vectors), info);
-                   });
+  const failures failed(name, form.stack);
+  for_each_entry(name, work, {reading(work), failed.written()},
+                 inspect_entry<stored_t<T>>{matrices_in<T>(work), {}, failed.report()});
+  run_iteration(name, work, failed,
+                {writing(work), writing(packed_values), writing(packed_vectors)},
+                [&](backend::solver& solver, backend::workspace room, int* info) {
+                  solver.eig(room, matrices_in<T>(work), matrices_in<T>(packed_values),
+                             matrices_in<T>(packed_vectors), info);
+                });
   const region values = flat_result(result.eigenvalues, {form.count(), form.rows, 1});
   const region vectors = wants_vectors ? flat_result(result.eigenvectors, a.shape) : region{};
   for_each_entry(

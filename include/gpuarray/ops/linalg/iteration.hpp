@@ -5,22 +5,21 @@
 #include <gpuarray/functors/linalg/spectra.hpp>
 #include <gpuarray/ops/linalg/routes.hpp>
 
-// What a library's iterations for eigenvalues and singular values must be kept from. Given a NaN,
-// some would never end, and some end the program. And cuSOLVER squares elements without scaling
-// them, so that `float`s near 1e-22, whether given or made on the way, spoil its results.
+// Guards the libraries' iterations for eigenvalues and singular values. Given a NaN, some never end
+// and some end the program. cuSOLVER also squares elements without scaling them, so `float`s near
+// 1e-22 spoil its results, whether they are given or arise on the way.
 namespace GPUARRAY_NAMESPACE::detail::solvers {
 
-/// `run_solver` for an iteration on the flat stack `a`.
-template <class T>
-void run_iteration(const char* name, const region& a, const failures& failed, const use_list& uses,
-                   solver_call run) {
-  for_each_entry(name, a, {reading(a), failed.written()},
-                 inspect_entry<stored_t<T>>{matrices_in<T>(a), {}, failed.report()});
+/// Throws if `inspect_entry` has reported to `failed`. Otherwise it runs the iteration on the flat
+/// stack `a`, and throws unless that converges.
+inline void run_iteration(const char* name, const region& a, const failures& failed,
+                          const use_list& uses, solver_call run) {
   failed.check();
   if (const auto first = run_solver(name, a, uses, run)) failed.raise(*first, flaw::unconverged);
 }
 
-/// The same, where real `values` grow in step with `a`, and small changes to it move them little.
+/// Inspects and scales `a`, runs the iteration, and scales the real `values` back. They must be
+/// proportional to `a`, and insensitive to small changes in it.
 /// `shift` is added to the normalised diagonal, and taken from the values.
 template <class T>
 void run_normalised(const char* name, const region& a, const region& values, real_t<T> shift,
@@ -33,8 +32,7 @@ void run_normalised(const char* name, const region& a, const region& values, rea
                  inspect_entry<cell>{matrices_in<T>(a), scales, failed.report()});
   for_each_entry(name, a, {writing(a), reading(exponents)},
                  normalise_entry<cell>{matrices_in<T>(a), scales, shift});
-  failed.check();
-  if (const auto first = run_solver(name, a, uses, run)) failed.raise(*first, flaw::unconverged);
+  run_iteration(name, a, failed, uses, run);
   for_each_entry(name, values, {writing(values), reading(exponents)},
                  restore_value<cell>{matrices_in<real_t<T>>(values), scales, shift});
 }

@@ -47,7 +47,7 @@ void factor_lu(const char* name, const region& a, const region& factors, const r
       name, pivots.shape, {writing(pivots), writing(work), reading(swaps), reading(had_nan)},
       finish_lu<cell>{matrices_in<T>(work), matrices_in<std::int32_t>(pivots), swaps.data(),
                       swaps_are_wide, first_element<std::int64_t>(had_nan)});
-  deliver<T>(factors, work);
+  deliver<T>(name, factors, work);
 }
 
 /// The factors of square matrices, column-major and in the shape of `a`.

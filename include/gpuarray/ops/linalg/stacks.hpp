@@ -126,16 +126,23 @@ region new_column_major(const char* name, const dims& flat) {
   return transposed(allocate(name, {flat[0], flat[2], flat[1]}, sizeof(T)));
 }
 
-/// Where a library writes what belongs in `target`: the target itself, if it is column-major.
-template <class T>
+/// Column-major memory in which a library writes, as `Work`, what belongs in `target`. It is the
+/// target itself where that will do.
+template <class T, class Work = T>
 region stand_in_for(const char* name, const region& target) {
-  if (!target.memory || transposed(target).is_contiguous()) return target;
-  return new_column_major<T>(name, target.shape);
+  if (!target.memory) return target;
+  const bool suits = std::is_same_v<T, Work> && transposed(target).is_contiguous();
+  return suits ? target : new_column_major<Work>(name, target.shape);
 }
 
-template <class T>
-void deliver(const region& target, const region& stand_in) {
-  if (target.memory != stand_in.memory) copy_strided<T>(target, stand_in);
+/// Copies or converts a stand-in into its target, unless they are the same memory.
+template <class T, class Work = T>
+void deliver([[maybe_unused]] const char* name, const region& target, const region& stand_in) {
+  if constexpr (std::is_same_v<T, Work>) {
+    if (target.memory != stand_in.memory) copy_strided<T>(target, stand_in);
+  } else {
+    assign<T, false>(name, target, device_view<const Work>(stand_in));
+  }
 }
 
 /// Calls `function(k, i, j)` on the device for each entry of the flat stack `model`.

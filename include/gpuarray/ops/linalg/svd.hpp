@@ -23,32 +23,16 @@ struct svd_result {
 
 namespace detail::solvers {
 
-/// Column-major matrices of `Work`, in which a library writes what belongs in `target`.
-template <class T, class Work>
-region stand_in_as(const char* name, const region& target) {
-  if (std::is_same_v<T, Work> || !target.memory) return stand_in_for<T>(name, target);
-  return new_column_major<Work>(name, target.shape);
-}
-
-template <class To, class From>
-void deliver_as(const char* name, const region& target, const region& stand_in) {
-  if constexpr (std::is_same_v<To, From>) {
-    deliver<To>(target, stand_in);
-  } else {
-    assign<To, false>(name, target, device_view<const From>(stand_in));
-  }
-}
-
-/// It computes in `Work`.
+/// The library computes in `Work`, which may be wider than `T`.
 template <class T, class Work>
 void svd_by_library(const char* name, const region& a, const region& u, const region& s,
                     const region& vh, const failures& failed) {
   using real = real_t<Work>;
   const region work = new_column_major<Work>(name, a.shape);
-  const region left = stand_in_as<T, Work>(name, u);
-  const region values = stand_in_as<real_t<T>, real>(name, s);
-  const region right = stand_in_as<T, Work>(name, vh);
-  deliver_as<Work, T>(name, work, a);
+  const region left = stand_in_for<T, Work>(name, u);
+  const region values = stand_in_for<real_t<T>, real>(name, s);
+  const region right = stand_in_for<T, Work>(name, vh);
+  deliver<Work, T>(name, work, a);
   run_normalised<Work>(name, work, values, 0, failed,
                        {writing(work), writing(left), writing(values), writing(right)},
                        [&](backend::solver& solver, backend::workspace room, int* info) {
@@ -56,9 +40,9 @@ void svd_by_library(const char* name, const region& a, const region& u, const re
                                     matrices_in<real>(values), matrices_in<Work>(right),
                                     epsilon_of<T>, info);
                        });
-  deliver_as<T, Work>(name, u, left);
-  deliver_as<real_t<T>, real>(name, s, values);
-  deliver_as<T, Work>(name, vh, right);
+  deliver<T, Work>(name, u, left);
+  deliver<real_t<T>, real>(name, s, values);
+  deliver<T, Work>(name, vh, right);
 }
 
 /// All are flat stacks, and `a` is not wide. `u` and `vh` may be left empty.
@@ -106,7 +90,11 @@ linalg::svd_result<T> svd_of(const char* name, const region& elements,
   // place.
   if (form.rows <= form.cols) {
     a = transposed(a);
-    if (mode) u = transposed(std::exchange(vh, transposed(u)));
+    if (mode) {
+      std::swap(u, vh);
+      u = transposed(u);
+      vh = transposed(vh);
+    }
   }
   svd_of_tall<T>(name, a, u, flat_result(result.s, {form.count(), form.shorter(), 1}), vh,
                  failures(name, form.stack));
