@@ -70,4 +70,13 @@ inline region slice_along(region elements, int axis, std::int64_t start, std::in
   return elements;
 }
 
+/// Calls `task(i)` on the device for each position of `shape`.
+template <class Task>
+void for_each_position(const char* name, const dims& shape, const use_list& uses,
+                       const Task& task) {
+  if (shape.product() == 0) return;
+  operation work(name, shape, uses);
+  backend::run_each_index(work.launch(), shape.product(), task);
+}
+
 }  // namespace GPUARRAY_NAMESPACE::detail

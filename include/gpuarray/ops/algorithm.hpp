@@ -8,7 +8,7 @@
 #include <gpuarray/shape/lines.hpp>
 #include <gpuarray/types/key_order.hpp>
 
-// What the algorithms share: launches, with or without scratch memory.
+// What the algorithms share.
 namespace GPUARRAY_NAMESPACE::detail {
 
 /// `T`, but unknown until `Parameter` is, so that only programs that use a call compile its
@@ -25,15 +25,6 @@ void run_algorithm(const char* name, const dims& shape, use_list uses, const Run
   uses.push_back(as_scratch(scratch));
   operation work(name, shape, uses);
   run(backend::workspace(work.launch(), scratch.data()));
-}
-
-/// Calls `task(i)` on the device for each position of `shape`.
-template <class Task>
-void for_each_position(const char* name, const dims& shape, const use_list& uses,
-                       const Task& task) {
-  if (shape.product() == 0) return;
-  operation work(name, shape, uses);
-  backend::run_each_index(work.launch(), shape.product(), task);
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail

@@ -48,8 +48,7 @@ void make_hermitian(const char* name, const fft_job& job, const region& spectrum
     task.extents[axis] = planes.shape[axis];
     task.strides[axis] = planes.strides[axis];
   }
-  operation work(name, planes.shape, {writing(planes)});
-  backend::run_each_index(work.launch(), planes.size(), task);
+  for_each_position(name, planes.shape, {writing(planes)}, task);
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail

@@ -29,15 +29,11 @@ template <operand P, detail::operand_or_scalar X>
   }();
   const region table = contiguous(name, p);
   device_array<T> result(uninitialized{name}, points.shape);
-  if (result.size() > 0) {
-    operation work(name, points.shape,
-                   {writing(region_of(result)), reading(table), reading(points)});
-    backend::run_each_index(
-        work.launch(), result.size(),
-        evaluate_polynomial<stored_t<T>, stored_t<value_t<P>>, stored_t<point>>{
-            first_element<const value_t<P>>(table), p.size(), first_element<const point>(points),
-            first_element<T>(region_of(result))});
-  }
+  for_each_position(name, points.shape,
+                    {writing(region_of(result)), reading(table), reading(points)},
+                    evaluate_polynomial<stored_t<T>, stored_t<value_t<P>>, stored_t<point>>{
+                        first_element<const value_t<P>>(table), p.size(),
+                        first_element<const point>(points), first_element<T>(region_of(result))});
   return result;
 }
 
