@@ -37,6 +37,13 @@ auto read_only(const E& e) {
   return std::conditional_t<marked<E>, E, device_view<const value_t<E>>>(e);
 }
 
+/// The other axes keep their order.
+inline layout moved_last(const layout& from, int axis) {
+  layout moved = without_axes(from, {1U << axis});
+  moved.add_axis(from.shape[axis], from.strides[axis]);
+  return moved;
+}
+
 inline layout flipped(layout from, axis_set axes) {
   for (int axis = 0; axis < from.rank(); ++axis) {
     if (!axes.contains(axis) || from.shape[axis] == 0) continue;

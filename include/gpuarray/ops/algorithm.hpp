@@ -16,6 +16,10 @@ namespace GPUARRAY_NAMESPACE::detail {
 template <class T, class Parameter>
 using dependent_t = std::conditional_t<std::is_void_v<Parameter>, void, T>;
 
+inline void check_one_axis(const char* name, const dims& shape) {
+  if (shape.size() != 1) throw shape_error(message(name, ": shape ", shape, " is not of one axis"));
+}
+
 /// Calls `run(workspace)`: a dry run, and then one with the scratch memory that it asked for.
 template <class Run>
 void run_algorithm(const char* name, const dims& shape, use_list uses, const Run& run) {

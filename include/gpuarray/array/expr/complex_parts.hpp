@@ -76,6 +76,20 @@ auto conj(E&& e) {
   return detail::apply(detail::conjugate{}, std::forward<E>(e));
 }
 
+namespace detail {
+
+/// A real operand stays as it is, so that one in memory needs no copy.
+template <class E>
+decltype(auto) conjugate_if_complex(E&& e) {
+  if constexpr (is_complex<value_t<E>>) {
+    return gpuarray::conj(std::forward<E>(e));
+  } else {
+    return std::forward<E>(e);
+  }
+}
+
+}  // namespace detail
+
 /// The complex numbers of these sizes and angles.
 template <class Size, class Angle>
   requires detail::arguments<Size, Angle>

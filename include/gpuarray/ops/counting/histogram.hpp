@@ -86,9 +86,7 @@ device_array<std::int64_t> count_evenly(const E& e, std::int64_t bins, double lo
 template <class T>
 std::int64_t bins_for(const device_view<const T>& values, std::int64_t minlength) {
   static_assert(std::is_integral_v<T>, "gpuarray: bincount needs integers; use astype first");
-  if (values.ndim() != 1) {
-    throw shape_error(message("bincount: shape ", values.shape(), " is not of one axis"));
-  }
+  check_one_axis("bincount", values.shape());
   if (minlength < 0) throw value_error(message("bincount: minlength ", minlength, " is negative"));
   forbid_recording("bincount");
   if (values.size() == 0) return minlength;

@@ -11,11 +11,6 @@
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
 
-template <class E>
-auto nonzero_positions(const char* name, const E& e) {
-  return selection(name, e).template positions<dependent_t<std::int64_t, E>>();
-}
-
 /// `target_of(axis)` is a region of one axis, and all have the same stride.
 template <class Index, class TargetOf>
 void write_indices(const char* name, const device_array<Index>& flat, const dims& shape,

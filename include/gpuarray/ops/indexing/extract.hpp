@@ -97,6 +97,11 @@ class selection {
   std::int64_t total_ = 0;
 };
 
+template <class E>
+auto nonzero_positions(const char* name, const E& e) {
+  return selection(name, e).template positions<dependent_t<std::int64_t, E>>();
+}
+
 }  // namespace detail
 
 /// The elements of `e` where `mask`, of the same size, is not zero. Both count in row-major order.
@@ -114,8 +119,7 @@ template <operand Mask, operand E>
 /// The row-major positions of the elements that are not zero. It waits for the device.
 template <operand E>
 [[nodiscard]] device_array<std::int64_t> flatnonzero(const E& e) {
-  return detail::selection("flatnonzero", e)
-      .template positions<detail::dependent_t<std::int64_t, E>>();
+  return detail::nonzero_positions("flatnonzero", e);
 }
 
 }  // namespace GPUARRAY_NAMESPACE

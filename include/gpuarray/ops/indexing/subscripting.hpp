@@ -153,8 +153,7 @@ class subscripting {
   template <class Array>
   static auto index_of(const Array& array) {
     if constexpr (mask<Array>) {
-      using index = dependent_t<std::int64_t, Array>;
-      return detail::index_by<bounds::bounded>(selection("index", array).positions<index>());
+      return detail::index_by<bounds::bounded>(detail::nonzero_positions("index", array));
     } else {
       return array;
     }

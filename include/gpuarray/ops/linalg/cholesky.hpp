@@ -1,5 +1,6 @@
 #pragma once
 
+#include <gpuarray/array/expr/complex_parts.hpp>
 #include <gpuarray/functors/linalg/factors.hpp>
 #include <gpuarray/ops/linalg/substitution.hpp>
 
@@ -40,11 +41,7 @@ device_array<T> cholesky_of(const region& elements, linalg::triangle half) {
 /// The conjugate transpose, which of real matrices is a view.
 template <class T>
 region adjoint(const char* name, const region& stack) {
-  if constexpr (is_complex<T>) {
-    return transposed(stored_as<T>(name, gpuarray::conj(device_view<const T>(stack))));
-  } else {
-    return transposed(stack);
-  }
+  return transposed(stored_as<T>(name, conjugate_if_complex(device_view<const T>(stack))));
 }
 
 }  // namespace detail::solvers

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <utility>
 
 #include <gpuarray/array/expr/complex_parts.hpp>
 #include <gpuarray/array/expr/reductions.hpp>
@@ -12,20 +11,11 @@
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
 
-/// Each axis of `all` stays in order, but for the one at `from`, which goes to `to`.
-inline layout with_axis_moved(const layout& all, int from, int to) {
-  layout moved = with_new_axes(without_axes(all, {1U << from}), {1U << to}, all.rank());
-  moved.shape[to] = all.shape[from];
-  moved.strides[to] = all.strides[from];
-  return moved;
-}
-
 /// A marked `e` with `axis` at the end.
 template <class E>
 auto with_vectors_last(const char* name, const E& e, std::int64_t axis) {
   const int along = checked_axis(name, axis, e.ndim());
-  return detail::make_arranged(
-      e, [&](const layout& all) { return with_axis_moved(all, along, e.ndim() - 1); });
+  return detail::make_arranged(e, [&](const layout& all) { return moved_last(all, along); });
 }
 
 /// Throws unless the shapes, less `axis` of each, broadcast. Gives the rank of what they make.
@@ -37,16 +27,6 @@ inline int check_vector_stacks(const char* name, const dims& a, const dims& b, s
   if (a[axis] == b[axis]) return rank;
   throw shape_error(message(name, ": shapes ", a, " and ", b, " differ along axis ", axis, ": ",
                             a[axis], " != ", b[axis]));
-}
-
-/// A real operand stays as it is, so that one in memory needs no copy.
-template <class E>
-decltype(auto) conjugate_if_complex(E&& e) {
-  if constexpr (is_complex<value_t<E>>) {
-    return gpuarray::conj(std::forward<E>(e));
-  } else {
-    return std::forward<E>(e);
-  }
 }
 
 /// `e`, with a mark only if one of `Operands` has one.

@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <utility>
 
+#include <gpuarray/array/expr/complex_parts.hpp>
 #include <gpuarray/functors/convolution.hpp>
 #include <gpuarray/ops/algorithm.hpp>
 #include <gpuarray/ops/products/summed_products.hpp>
-#include <gpuarray/ops/products/vector_products.hpp>
 #include <gpuarray/ops/signals/convolve_mode.hpp>
 #include <gpuarray/plan/convolution.hpp>
 

@@ -21,10 +21,6 @@ sorted_table<T> table_in(const region& elements) {
   return {first_element<const T>(elements), elements.size()};
 }
 
-inline void check_one_axis(const char* name, const dims& shape) {
-  if (shape.size() != 1) throw shape_error(message(name, ": shape ", shape, " is not of one axis"));
-}
-
 /// `answer(value)` for each of `values`. `tables` are what it reads.
 template <class Result, class Values, class Answer>
 device_array<Result> looked_up(const char* name, const Values& values, use_list tables,

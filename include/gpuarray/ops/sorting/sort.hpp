@@ -20,9 +20,7 @@ inline constexpr descending_t descending{};
 namespace detail {
 
 inline region with_axis_last(const region& elements, int axis) {
-  layout moved = without_axes(elements, {1U << axis});
-  moved.add_axis(elements.shape[axis], elements.strides[axis]);
-  return elements.with(moved);
+  return elements.with(moved_last(elements, axis));
 }
 
 inline void check_line_length(const char* name, const dims& shape, int axis) {

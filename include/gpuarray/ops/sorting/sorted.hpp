@@ -63,7 +63,7 @@ auto traced_runs(const char* name, const E& e, bool wants_all) {
   for_each_position(name, e.size(),
                     {writing(region_of(is_start)), reading(elements), reading(region_of(order))},
                     mark_run_starts<T, in_given_order<T>>{in_order, is_start.data(), false});
-  const device_array<index> starts = selection(name, is_start).template positions<index>();
+  const device_array<index> starts = nonzero_positions(name, is_start);
 
   const std::int64_t described = wants_all ? starts.size() : 0;
   unique_all_result<T> result{{uninitialized{name}, starts.shape()},

@@ -71,15 +71,8 @@ auto covariances(const char* name, const cov_options& options, const device_view
   const auto lost = static_cast<double>(options.ddof.value_or(options.bias ? 0 : 1));
   const double degrees = static_cast<double>(samples) - lost;
   device_array<number> result(uninitialized{name}, shape);
-  const auto multiply_by = [&](const auto& adjoint) {
-    gpuarray::gemm(degrees > 0 ? 1 / degrees : highest<double>, centered, adjoint, 0,
-                   result.reshape(count, count));
-  };
-  if constexpr (is_complex<number>) {
-    multiply_by(gpuarray::conj(centered.T()));
-  } else {
-    multiply_by(centered.T());
-  }
+  gpuarray::gemm(degrees > 0 ? 1 / degrees : highest<double>, centered,
+                 conjugate_if_complex(centered.T()), 0, result.reshape(count, count));
   return result;
 }
 
