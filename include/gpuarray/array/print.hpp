@@ -92,7 +92,11 @@ class printer {
     for (const std::int64_t i : shown_indices(axis)) {
       if (deeper > 0) {
         if (i != 0) out += std::string(deeper, '\n') + indent;
-        i == gap ? void(out += "...") : write(axis + 1, next, out);
+        if (i == gap) {
+          out += "...";
+        } else {
+          write(axis + 1, next, out);
+        }
         continue;
       }
       const std::string word = i == gap ? "..." : *next++;

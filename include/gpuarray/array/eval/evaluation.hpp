@@ -48,8 +48,8 @@ class evaluation {
 
   /// Whether the statement wants `part` for nothing but to store `whole`.
   [[nodiscard]] bool is_only_for(const node& part, const node& whole) const {
+    if (&whole == &root_) return true;
     bool only = true;
-    if (&whole == &root_) return only;
     walk(root_, [&](const node& at, const edge& next) {
       only = only && next.from.get() != &part;
       return next.from.get() != &whole || !at.stores_operands;

@@ -77,11 +77,11 @@ bool store_fused_rows(evaluation& temporaries, const region* const* targets,
   bool fused = false;
   if constexpr (!facts_of<Term, inlined::row_reductions>.views_rows) {
     if constexpr (facts_of<Term, inlined::row_reductions>.other_reductions > 0) {
-      if (has_pairs_below(*statement.at, targets[0]->size())) return fused;
+      if (has_pairs_below(*statement.at, targets[0]->size())) return false;
     }
     lowering<Term, inlined::row_reductions> found(temporaries, statement);
     const node* const rows = shared_rows(found, targets[0]->shape);
-    if (rows == nullptr) return fused;
+    if (rows == nullptr) return false;
     found.template run<job::rows>(0, [&](const auto& formula, const region_list& inputs) {
       const safe_targets<Outputs...> written(targets, inputs, conflicts_elementwise);
       fused = launch_fused_rows<Outputs...>(*rows, formula, written.operands());

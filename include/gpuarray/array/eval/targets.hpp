@@ -60,7 +60,8 @@ class safe_inputs {
   [[gnu::cold]] void replace(const region& input, const region& from,
                              void (*copy)(const region& to, const region& from)) {
     if (inputs_ != &own_) {
-      inputs_ = &(own_ = *inputs_);
+      own_ = *inputs_;
+      inputs_ = &own_;
       copies_ = small_vector<region, 1>(own_.size());
     }
     region made = allocate(dense_like(from), from.itemsize);

@@ -45,7 +45,8 @@ struct remapping {
       }
     }
     for (int k = 0; k < rank; ++k) {
-      prepare_division(folded[k], 0, folded[k].extent = max_of<std::int64_t>(folded[k].extent, 1));
+      folded[k].extent = max_of<std::int64_t>(folded[k].extent, 1);
+      prepare_division(folded[k], 0, folded[k].extent);
       if (folded[k].fold >= folding::divided) prepare_division(folded[k], 1, folded[k].period);
     }
     return {shape, layout::row_major(shape).strides, first_position};

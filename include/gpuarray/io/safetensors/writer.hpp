@@ -66,8 +66,10 @@ inline void write_file(byte_sink& sink, std::string members, std::vector<tensor>
   std::int64_t covered = 0;
   for (tensor* entry : in_order) {
     const std::int64_t size = entry->end - entry->begin;
-    stretches.emplace_back(std::exchange(entry->begin, covered), size);
-    entry->end = covered += size;
+    stretches.emplace_back(entry->begin, size);
+    entry->begin = covered;
+    covered += size;
+    entry->end = covered;
   }
   for (const tensor& entry : tensors) members += member_text(entry);
   write_header(sink, members);

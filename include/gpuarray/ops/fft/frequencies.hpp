@@ -23,7 +23,7 @@ device_array<T> frequencies(const char* name, std::int64_t length, double spacin
 
 /// Rolls each of `axes`, or every axis, by half its length in the direction of `sign`.
 inline remapping rolling_by_half(const char* name, const dims& shape, dims axes, int sign) {
-  for (int axis = axes.empty() ? shape.size() : 0; axis > 0; --axis) axes.push_back(-axis);
+  if (axes.empty()) axes = every_axis(shape.size());
   dims shifts;
   for (const std::int64_t axis : axes) {
     shifts.push_back(sign * (shape[checked_axis(name, axis, shape.size())] / 2));

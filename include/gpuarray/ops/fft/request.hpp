@@ -128,7 +128,9 @@ inline fft_requests requests_along(const fft_form& form, const dims& shape, cons
                                                    int usual_count) {
   const dims& s = options.s;
   dims axes = options.axes;
-  for (int k = options.axes.empty() ? usual_count : 0; k > 0; --k) axes.push_back(-k);
+  if (axes.empty()) {
+    for (int axis = -usual_count; axis < 0; ++axis) axes.push_back(axis);
+  }
   if (!s.empty() && s.size() != axes.size()) {
     throw value_error(message(form.name, ": the lengths ", s, " do not match the axes ", axes));
   }

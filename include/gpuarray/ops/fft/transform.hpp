@@ -45,14 +45,12 @@ class fourier_transform {
       : name_(request.form.name), request_(request), input_(input) {}
 
   void run(const region& result) const {
-    if (request_.form.real == real_side::output) {
-      if (request_.halved >= 0) return run_job(job(fft_kind::to_real, request_.halved), result);
-      // A real signal of length 1 is the real part of its spectrum.
-      const region whole = allocate(name_, result.shape, sizeof(complex));
-      run_to_complex(whole);
-      return copy_scaled<Real>(name_, result, one_part(whole, 0), {});
-    }
-    run_to_complex(result);
+    if (request_.form.real != real_side::output) return run_to_complex(result);
+    if (request_.halved >= 0) return run_job(job(fft_kind::to_real, request_.halved), result);
+    // A real signal of length 1 is the real part of its spectrum.
+    const region whole = allocate(name_, result.shape, sizeof(complex));
+    run_to_complex(whole);
+    copy_scaled<Real>(name_, result, one_part(whole, 0), {});
   }
 
   void run_to_complex(const region& result) const {

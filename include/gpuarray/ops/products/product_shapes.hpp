@@ -34,11 +34,10 @@ inline product_shape matmul_shape(const char* name, const dims& a, const dims& b
     throw shape_error(message(name, ": shapes ", a, " and ", b,
                               " include a scalar, which has no axis to sum over; use *"));
   }
-  const int longer = max_of(a.size(), b.size());
-  const int rank = longer > 2 ? longer : 2;
+  const int rank = max_of(max_of(a.size(), b.size()), 2);
   product_shape result{{},
                        {rank, aligned_depth(name, a, b), axis_set::all(rank - a.size()),
-                        axis_set::all(rank - (b.size() > 1 ? b.size() : 2)), axis_set{}}};
+                        axis_set::all(rank - max_of(b.size(), 2)), axis_set{}}};
   for (int i = rank - 1; i >= 2; --i) {
     const std::int64_t x = extent_from_right(a, i);
     const std::int64_t y = extent_from_right(b, i);

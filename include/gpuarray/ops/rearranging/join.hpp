@@ -88,7 +88,10 @@ struct joining {
     std::vector<dims> shapes;
     shapes.reserve(parts.size());
     const dims first = parts.empty() ? dims{} : parts.front().shape;
-    for (region& part : parts) shapes.push_back((part = part.with(arrange(part, first))).shape);
+    for (region& part : parts) {
+      part = part.with(arrange(part, first));
+      shapes.push_back(part.shape);
+    }
     device_array<T> result(uninitialized{name}, joined_shape(name, shapes, axis));
     const int along = checked_axis(name, axis, result.ndim());
     use_list uses{writing(region_of(result))};

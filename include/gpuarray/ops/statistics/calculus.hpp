@@ -11,8 +11,8 @@
 namespace GPUARRAY_NAMESPACE {
 
 struct gradient_options {
-  int edge_order =
-      1;  ///< 1 for a line through two samples at each end, 2 for a parabola through three
+  /// 1 for a line through two samples at each end, 2 for a parabola through three.
+  int edge_order = 1;
 };
 
 namespace detail {
