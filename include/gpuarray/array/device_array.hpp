@@ -1,10 +1,8 @@
 #pragma once
 
-#include <cstdint>
 #include <initializer_list>
 #include <span>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
 #include <gpuarray/array/host_range.hpp>

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <type_traits>
-#include <vector>
 
 #include <gpuarray/array/eval/assign.hpp>
 

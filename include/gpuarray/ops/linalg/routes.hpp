@@ -5,7 +5,6 @@
 #include <vector>
 
 #include <gpuarray/backend/solvers.hpp>
-#include <gpuarray/functors/linalg/numbers.hpp>
 #include <gpuarray/ops/linalg/failures.hpp>
 #include <gpuarray/ops/linalg/stacks.hpp>
 #include <gpuarray/runtime/library_call.hpp>

@@ -2,7 +2,6 @@
 
 #include <type_traits>
 
-#include <gpuarray/functors/linalg/numbers.hpp>
 #include <gpuarray/functors/linalg/tridiagonal.hpp>
 #include <gpuarray/ops/counting/recurrence.hpp>
 #include <gpuarray/ops/linalg/stacks.hpp>

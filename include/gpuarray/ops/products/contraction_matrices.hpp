@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-
 #include <gpuarray/ops/products/labels.hpp>
 #include <gpuarray/plan/product_plan.hpp>
 #include <gpuarray/plan/tuning.hpp>

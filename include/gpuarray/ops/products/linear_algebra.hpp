@@ -1,7 +1,5 @@
 #pragma once
 
-#include <type_traits>
-
 #include <gpuarray/array/rearrange.hpp>
 #include <gpuarray/ops/products/product.hpp>
 

@@ -7,7 +7,6 @@
 
 #include <gpuarray/array/eval/launch.hpp>
 #include <gpuarray/array/expr/math.hpp>
-#include <gpuarray/formula/arithmetic.hpp>
 #include <gpuarray/formula/reducers.hpp>
 #include <gpuarray/functors/epilogue.hpp>
 #include <gpuarray/plan/long_product.hpp>

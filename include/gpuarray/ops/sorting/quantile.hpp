@@ -7,7 +7,6 @@
 
 #include <gpuarray/array/expr/reductions.hpp>
 #include <gpuarray/functors/sorting/quantile.hpp>
-#include <gpuarray/ops/sorting/search.hpp>
 #include <gpuarray/ops/sorting/sort.hpp>
 #include <gpuarray/plan/ranks.hpp>
 

@@ -5,7 +5,6 @@
 
 #include <gpuarray/functors/sorting/runs.hpp>
 #include <gpuarray/ops/indexing/extract.hpp>
-#include <gpuarray/ops/sorting/search.hpp>
 #include <gpuarray/ops/sorting/sort.hpp>
 
 // The distinct values of an operand, which are the runs of its sorted elements.

@@ -5,7 +5,6 @@
 #include <type_traits>
 #include <utility>
 
-#include <gpuarray/array/expr/compare.hpp>
 #include <gpuarray/array/expr/complex_parts.hpp>
 #include <gpuarray/functors/sparse/cg.hpp>
 #include <gpuarray/ops/sparse/iteration.hpp>

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <type_traits>
-
 #include <gpuarray/array/expr/reductions.hpp>
 #include <gpuarray/array/rearrange.hpp>
 
