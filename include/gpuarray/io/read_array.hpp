@@ -18,7 +18,7 @@
 // From a source to a device array. No kernel runs, so a .cpp file of a CUDA build may load.
 namespace GPUARRAY_NAMESPACE::detail {
 
-/// Column-major elements wait on the host, which is asked for memory only as they really arrive.
+/// Holds column-major elements on the host. It allocates as they arrive, since the header may lie.
 template <class T>
 class staged_elements {
  public:
@@ -66,7 +66,7 @@ inline void check_ending(byte_source& source, const array_header& header) {
   source.verify();
 }
 
-/// Refuses a result that the limit would refuse, before the host has held all of it.
+/// Applies the memory limit early, before the host holds all of a result that cannot fit.
 inline void check_memory_limit(std::int64_t bytes) {
   const std::int64_t limit = ledger().limit;
   if (limit != memory_ledger::unlimited && bytes > limit - ledger().in_use) {

@@ -46,7 +46,7 @@ class evaluation {
     return temporaries_.front().values;
   }
 
-  /// Whether the statement wants `part` for nothing but to store `whole`.
+  /// Whether the statement uses `part` only to store `whole`.
   [[nodiscard]] bool is_only_for(const node& part, const node& whole) const {
     if (&whole == &root_) return true;
     bool only = true;

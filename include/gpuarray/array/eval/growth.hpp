@@ -30,7 +30,7 @@ inline bool has_reduction_below(const node& root, callback<bool(const node&)> te
   return found;
 }
 
-/// Whether a statement with so many results would need far more memory for a reduction of pairs.
+/// Whether storing a reduction of pairs below `root` would take far more elements than `results`.
 inline bool has_pairs_below(const node& root, std::int64_t results) {
   return has_reduction_below(root, [&](const node& reduced) {
     return reduced.shape.product() / tuning::pairs_growth > results && outgrows_operands(reduced);

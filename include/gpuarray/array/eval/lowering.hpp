@@ -112,7 +112,7 @@ class lowering<Term, Inlined, Survey, std::index_sequence<K...>, std::index_sequ
     }
   }
 
-  /// Up to which rank the back end would rather run that than a program.
+  /// The highest rank at which the back end prefers the `let` to a program.
   template <job Job>
   static constexpr int let_rank() {
     return is_plain ? max_rank
@@ -124,7 +124,7 @@ class lowering<Term, Inlined, Survey, std::index_sequence<K...>, std::index_sequ
   template <job Job, class Use>
   void run(int rank, const Use& use) const {
     constexpr bool may_differ = Term::wiring_type::merged && Survey::facts.repeats;
-    // Programs are slow to fetch, so a small formula would rather do so at each use.
+    // Programs fetch slowly, so a small formula stays a `let` and fetches again at each use.
     constexpr bool unshares = may_differ && Inlined == inlined::nothing &&
                               Survey::facts.has_fetch && Survey::facts.is_light &&
                               Survey::facts.unshared_inputs <= tuning::refetched_inputs;

@@ -37,7 +37,7 @@ bool launch_pairs([[maybe_unused]] const node& at, [[maybe_unused]] const Formul
 }
 
 /// A reduction, and where it goes. The target keeps the reduced axes, and may overlap the operands.
-/// That of a `zipped` reducer is the positions in its `results`, which may not.
+/// For a `zipped` reducer it holds positions in `results`, and those must not overlap the operands.
 struct reduction_site {
   const node& at;
   const region& target;

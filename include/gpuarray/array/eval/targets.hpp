@@ -43,8 +43,8 @@ class safe_inputs {
   }
 
  private:
-  /// Each element once. A fetch has its strides built in, and another size has no kernel, so those
-  /// take all the bytes that they span.
+  /// The part of `input` to copy, without repeats. A fetch has its strides built in, and another
+  /// element size has no kernel, so for those it is all the bytes that they span.
   [[gnu::cold]] static region to_copy(region input, const region& target) {
     if (input.is_fetched || input.itemsize != target.itemsize) {
       const byte_range span = input.range();

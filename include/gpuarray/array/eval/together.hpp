@@ -137,7 +137,7 @@ inline region_list two_arrays_in(const region_list& inputs, const dims& shape, b
   return two;
 }
 
-/// For statistics of two arrays, which mention them often.
+/// Statistics of two arrays mention them many times, so this loads each only once.
 template <class Reducer, class Formula, class T, class... Others>
 bool launch_on_two_arrays([[maybe_unused]] const reduction_site& site,
                           [[maybe_unused]] const Reducer& reducer,
@@ -155,8 +155,8 @@ bool launch_on_two_arrays([[maybe_unused]] const reduction_site& site,
   }
 }
 
-/// Runs a `zipped` reducer as a `let`, or declines. So it does if that would store a large
-/// reduction which separate passes would nest.
+/// Runs a `zipped` reducer as a `let`, or returns false. It also declines if that would store a
+/// large reduction which separate passes would nest.
 template <bool KeepsDims, class Reducer, class Term>
 bool store_zipped(const reduction_site& site, const Reducer& reducer, const Term& values,
                   evaluation& temporaries) {
@@ -219,7 +219,7 @@ class shared_pass<term<Formula, wiring<Steps, Links, Merged>>, std::index_sequen
       std::is_same_v<Links, links<seats.steps[S]...>>;
 
  public:
-  /// True if that has left nothing of the statement to do.
+  /// Stores the members by one pass if it can. Returns true if that completes the statement.
   static bool store(evaluation& temporaries, const whole& statement, const region* const* targets) {
     if constexpr (sizeof(typename reducer_type::state) > tuning::thread_state_bytes) {
       return false;

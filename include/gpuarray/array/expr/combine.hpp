@@ -46,8 +46,8 @@ expression<host_t<Element>, Formula, Wiring, Marked> as_expression(term<Formula,
 template <class Wiring, class Before>
 using unnamed_after = typename unnamed_from<Wiring, Before::steps::size, Before::merged>::type;
 
-/// `result`, which a function of the library has made from `e` through names of its own. Those are
-/// known to be one node each, and nothing else can use them.
+/// Drops the names that a function of the library gave to steps of `result` while making it from
+/// `e`. Each is known to be one node, and nothing else can use it.
 template <class Element, class Formula, class Wiring, bool Marked, class E>
 auto sealed(const expression<Element, Formula, Wiring, Marked>& result, const E& e) {
   using before = decltype(detail::argument_for<const E&>(e).template wiring_of<cutting::nothing>());

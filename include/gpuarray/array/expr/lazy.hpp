@@ -60,7 +60,7 @@ auto make_arranged(const E& e, const Arrange& arrange) {
       detail::arranged(detail::as_elementwise(term_of(e)), arrange));
 }
 
-/// With room for a coordinate to pass its end once.
+/// Whether a fetch can index in 32 bits, with room for a coordinate to pass its end once.
 inline bool fits_32_bits(const layout& source, const dims& result) {
   const byte_range reach = footprint{source}.range();
   const std::int64_t limit = settings().piece_limit / 2;

@@ -17,7 +17,7 @@ user_function<Functor> function_from(const Functor& functor) {
   return {functor};
 }
 
-/// It gives a bare term, which `tie` alone takes.
+/// For several results. It gives a bare term, which only `tie` takes.
 template <class Indices, class... Ts, class... Arguments, class Functor, class... Es>
 auto apply_as(types<fields<Indices, Ts...>, Arguments...> /*signature*/,
               const user_function<Functor>& operation, Es&&... es) {

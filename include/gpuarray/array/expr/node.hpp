@@ -82,7 +82,7 @@ std::shared_ptr<const void> erased(Formula formula) {
   return {static_cast<const void*>(new Formula(std::move(formula))), destroy};
 }
 
-/// Shows `follow` the edges of each node once, and goes on along those for which it says true.
+/// Calls `follow` once for each edge of each node, and descends where it returns true.
 inline void walk(const node& root, callback<bool(const node& at, const edge& next)> follow) {
   small_vector<const node*, 16> reached{&root};
   for (std::size_t done = 0; done < reached.size(); ++done) {

@@ -19,7 +19,8 @@ class decimal_mark {
     if (!mark_ && (delimiter == ',' || (width == 1 && !options.delimiter))) mark_ = '.';
   }
 
-  /// The text with decimal points, if that takes no decision. It is valid until the next call.
+  /// The text with decimal points, or nothing if its mark is in doubt. It is valid until the next
+  /// call.
   std::optional<std::string_view> with_points(std::string_view text) {
     if (mark_ == '.') return text;
     if (text.find('.') != std::string_view::npos) return std::nullopt;

@@ -31,7 +31,7 @@ class trial {
   [[nodiscard]] const table_layout& table() const { return table_; }
   [[nodiscard]] bool reads_columns() const { return !cells_.empty() && table_.width > 1; }
 
-  /// The best one is used even if it failed, so that its error is the one to be told.
+  /// The best one is used even if it failed, so that the user sees its error.
   [[nodiscard]] auto merit() const {
     return std::tuple(reads_columns(), reads_columns() && header_fits(), numbers_,
                       table_.width > 1);

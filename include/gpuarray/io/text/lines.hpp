@@ -14,7 +14,7 @@ namespace GPUARRAY_NAMESPACE::detail::text {
 
 inline constexpr std::size_t longest_line = std::size_t{64} << 20;
 
-/// Text that was read well, but does not mean what it should.
+/// An error in the content of a line, as opposed to a failure to read it.
 struct malformed : io_error {
   template <class... Parts>
   explicit malformed(std::int64_t line, const Parts&... parts)

@@ -99,7 +99,7 @@ inline complex_parts parts_in(std::string_view cell) {
   return {"0", cell};
 }
 
-/// Of any type.
+/// Whether the cell is an integer, a real or a complex number.
 inline bool is_number(std::string_view cell) {
   const complex_parts parts = parts_in(cell);
   return real_in<double>(parts.real) && real_in<double>(parts.imaginary);
@@ -138,7 +138,8 @@ std::optional<T> number_in(std::string_view cell) {
   }
 }
 
-/// Whether a line is only numbers that `from_chars` takes as they are, with spaces before them.
+/// Appends a line of numbers that `from_chars` takes as they are. After false, the caller must drop
+/// what was appended.
 template <class T>
 bool append_plain([[maybe_unused]] std::string_view line, [[maybe_unused]] char delimiter,
                   [[maybe_unused]] std::vector<T>& values) {

@@ -65,7 +65,7 @@ class row_reader {
     return false;
   }
 
-  /// Throws for what only the user can decide. That is no reason to prefer another delimiter.
+  /// Throws for what only the user can decide. It comes last, so that it rules out no delimiter.
   void settle() const {
     if (doubt_) throw malformed(*doubt_);
     decimal_.settle();

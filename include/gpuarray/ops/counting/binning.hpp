@@ -11,11 +11,11 @@
 // Histograms and `add_at` are statements whose outermost function gives a bin and a weight.
 namespace GPUARRAY_NAMESPACE::detail {
 
-/// Elements of `T` to add to. Bins count from the one at the lowest address.
+/// Adds to `totals`, which holds `T`. Bin 0 is the element at the lowest address.
 template <class T>
 struct binning {
   region totals;
-  /// For inputs that may overlap them.
+  /// Copies inputs that overlap `totals`. Null if none can.
   void (*copy)(const region& to, const region& from) = nullptr;
 
   /// The bin of the first element.

@@ -71,7 +71,7 @@ std::pair<double, double> range_of(const device_view<const T>& samples) {
   return {convert<double>(low), convert<double>(high)};
 }
 
-/// Bounds that come from the samples have their type, in which NumPy then makes the edges.
+/// NumPy computes the edges in the samples' type when it takes the bounds from them.
 template <class E>
 using own_bound_t = compute_t<statistic_t<E>>;
 

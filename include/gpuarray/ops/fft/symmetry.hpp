@@ -35,8 +35,8 @@ void complete_spectrum(const char* name, const fft_job& job, const region& spect
 }
 
 /// Half a spectrum still holds pairs of opposites: at frequency 0 of the halved axis, and at the
-/// highest if its length is even. NumPy reads only their Hermitian part, but what cuFFT makes of
-/// the rest is undefined, so this removes it.
+/// highest if its length is even. NumPy reads only their Hermitian part, but cuFFT's result is
+/// undefined unless the rest is zero, so this zeroes it.
 template <class Real>
 void make_hermitian(const char* name, const fft_job& job, const region& spectrum) {
   region planes = spectrum;

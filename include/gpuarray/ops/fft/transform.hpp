@@ -10,7 +10,7 @@
 // The way from a request to launches. It is compiled once for each precision.
 namespace GPUARRAY_NAMESPACE::detail {
 
-/// An operand, less its type.
+/// An operand with its type erased.
 struct fft_input {
   const dims& shape;
   bool is_real;

@@ -64,7 +64,7 @@ class selection {
     }
   }
 
-  /// Eight at a time as far as alignment allows, which takes two thirds of the time.
+  /// Counts eight flags at once where alignment allows, which saves a third of the time.
   template <class Mask>
   static std::int64_t count_in(const region& flags) {
     const std::int64_t words = flags.address() % 8 == 0 ? flags.size() / 8 : 0;

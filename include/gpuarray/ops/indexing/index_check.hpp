@@ -51,7 +51,7 @@ inline void check_all_indices(evaluation& temporaries, const node& root) {
   });
 }
 
-/// Has every statement that reads through `model` check these indices first.
+/// Makes every statement that reads through `model` check these indices first.
 template <class... Indices>
 void add_check(node& model, const picking& how, const dims& source, const Indices&... indices) {
   if constexpr (((Indices::rule == bounds::checked) || ...)) {

@@ -13,7 +13,7 @@
 namespace GPUARRAY_NAMESPACE {
 namespace detail {
 
-/// Takes its memory from `table`, which it allocates.
+/// Allocates `table`, into which the result points.
 inline last_writers make_last_writers(const char* name, std::int64_t indices, std::int64_t places,
                                       region& table) {
   if (places / 8 <= indices) {
@@ -60,7 +60,7 @@ struct scattering {
     (all.add_node(term_of(indices.values).at), ...);
     evaluation temporaries(all);
 
-    // In a graph nobody waits for the verdict on the indices, so the write itself may give it.
+    // A graph cannot wait for a check, so there the write itself reports bad indices.
     constexpr bool is_checked = ((Indices::rule == bounds::checked) || ...);
     const bool defers = is_checked && this_thread().recorder != nullptr && how.shape.product() > 0;
     // Copies of one scalar may land in any order.
@@ -90,7 +90,7 @@ struct scattering {
   }
 
  private:
-  /// Checks the indices, and finds which of them write, as far as asked.
+  /// With `checks` it checks the indices. With `collides` it finds the last one for each place.
   template <class... Indices>
   auto prepare(evaluation& temporaries, bool checks, bool collides, region& table,
                const Indices&... indices) const {

@@ -16,7 +16,8 @@ namespace GPUARRAY_NAMESPACE::detail {
 template <class E>
 concept mask = operand<E> && std::is_same_v<value_t<E>, bool>;
 
-/// Notes a subscript, and gives a tuple of the mask or the index that it is, if any.
+/// Adds a subscript to `in`. The tuple holds it if it is a mask or an index, and is otherwise
+/// empty.
 template <class Subscript>
 auto noted(mixed_subscripts& in, const Subscript& item) {
   if constexpr (mask<Subscript>) {

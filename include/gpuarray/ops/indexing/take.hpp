@@ -47,8 +47,8 @@ auto unless_marked(const char* name, const E& lazy_form) {
   }
 }
 
-/// Like `unless_marked`, for a read by one index. A new array has nothing to lose, so the kernel
-/// that fills it checks the indices too.
+/// Like `unless_marked`, for a read by one index. A bad index only spoils the new array, so the
+/// kernel that fills it checks the indices too.
 template <class... Operands, class E, class Index>
 auto gathered_unless_marked(const picking& how, const E& e, const Index& index) {
   if constexpr ((marked<Operands> || ...) || Index::rule != bounds::checked) {

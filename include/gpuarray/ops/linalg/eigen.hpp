@@ -54,8 +54,8 @@ linalg::eigen_result<real_t<T>, T> eigh_of(const char* name, const region& eleme
   copy_strided<T>(work, a);
   for_each_entry(name, work, {writing(work)},
                  mirror_triangle<cell>{matrices_in<T>(work), !is_upper});
-  // Reducing a matrix of low rank leaves less at each step, down to underflow. A shift stops that,
-  // and this one is unlikely to cancel an eigenvalue.
+  // Each step of reducing a matrix of low rank shrinks the rest, until it underflows. A shift stops
+  // that, and this one is unlikely to cancel an eigenvalue.
   const real_t<T> shift = std::sqrt(epsilon_of<T> / 3);
   run_normalised<T>(name, work, values, shift, failed, {writing(work), writing(values)},
                     [&](backend::solver& solver, backend::workspace room, int* info) {

@@ -8,7 +8,7 @@
 #include <gpuarray/ops/linalg/products.hpp>
 #include <gpuarray/ops/linalg/svd.hpp>
 
-// What follows from the singular values that are not negligible.
+// Least squares, the pseudo-inverse and the rank, which all drop negligible singular values.
 namespace GPUARRAY_NAMESPACE {
 namespace linalg {
 

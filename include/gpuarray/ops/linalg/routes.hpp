@@ -12,7 +12,7 @@
 // The two ways to run a solver: a task of our own for small matrices, and the back end's library.
 namespace GPUARRAY_NAMESPACE::detail::solvers {
 
-/// Runs so many `tasks` and says so, unless the flat stack `a` is better left to the library.
+/// Runs `task` `tasks` times. Returns false instead if the library suits the flat stack `a` better.
 template <class Task>
 bool try_teams(const char* name, const region& a, std::int64_t tasks, const use_list& uses,
                const Task& task) {

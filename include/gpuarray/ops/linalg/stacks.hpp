@@ -48,7 +48,7 @@ struct stack_shape {
   [[nodiscard]] std::int64_t count() const { return stack.product(); }
   [[nodiscard]] std::int64_t shorter() const { return min_of(rows, cols); }
 
-  /// The same stack of other things.
+  /// The shape of this stack with `each` in place of a matrix.
   [[nodiscard]] dims of(const dims& each) const {
     dims shape = stack;
     for (const std::int64_t extent : each) shape.push_back(extent);
@@ -82,8 +82,7 @@ inline region as_columns(region vectors) {
   return vectors;
 }
 
-/// Matrices, broadcast over `stack`. They are copied only if no one step leads from each to the
-/// next.
+/// Matrices, broadcast over `stack`. They are copied only if they are not evenly spaced.
 template <class T>
 region flat_stack(const char* name, const region& elements, const dims& stack) {
   dims shape = stack;

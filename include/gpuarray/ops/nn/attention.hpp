@@ -43,7 +43,7 @@ struct attention_shape {
       refuse("the heads of the queries must be a multiple of those of the keys");
     }
     check_broadcasts_to(name, batch_of(k), batch);
-    // Kernels count past the last of either by less than this leaves.
+    // Kernels count in `int` and step past the last key and query, so leave them room.
     constexpr std::int64_t limit = std::int64_t{1} << 30;
     if (keys > limit || batch.product() * heads * queries > limit) {
       refuse("it takes at most 2^30 keys, and as many queries in all");
@@ -89,13 +89,13 @@ class regular_rows {
 
   [[nodiscard]] const region& rows() const { return rows_; }
 
-  /// For an input.
+  /// The rows of an input, copied into the stand-in if there is one.
   [[nodiscard]] head_rows<const T> filled() const {
     if (stand_in_) copy_strided<T>(*stand_in_, given_);
     return pointing<const T>();
   }
 
-  /// For the result, before and after it is written.
+  /// The rows of the result. Call `deliver` once they are written.
   [[nodiscard]] head_rows<T> blank() const { return pointing<T>(); }
   void deliver() const {
     if (stand_in_) copy_strided<T>(given_, *stand_in_);

@@ -149,7 +149,8 @@ class contraction {
             (side_of(a, b, depth).empty() || side_of(b, a, depth).empty()));
   }
 
-  /// The side of the matrices of `x`. If it is copied for that, it takes the order of the result.
+  /// The labels that make a side of the matrices of `x`. If `x` needs a copy, they follow the order
+  /// in `c`.
   dims side_after_packing(labelled_region& x, const labelled_region& other, const dims& depth,
                           const labelled_region& c) const {
     if (const dims side = side_of(x, other, depth); !side.empty()) return side;

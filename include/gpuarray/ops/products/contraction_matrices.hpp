@@ -60,7 +60,7 @@ inline dims side_in_place(const label_extents& extents, const labelled_region& x
   return serves ? side : dims{};
 }
 
-/// The labels for a dense copy of `x`. Its innermost label stays so if it can, which is quickest.
+/// The labels for a dense copy of `x`. The innermost label stays innermost if it can, for speed.
 inline dims packed_order(const labelled_region& x, const dims& side, const dims& depth) {
   const bool side_is_inner = (label_bit(x.outermost_first(x.set())[-1]) & set_of_labels(side)) != 0;
   const dims matrix = side_is_inner ? joined_labels(depth, side) : joined_labels(side, depth);

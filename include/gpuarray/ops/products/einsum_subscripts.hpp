@@ -46,7 +46,7 @@ class einsum_subscripts {
     return labels;
   }
 
-  /// For after the last operand.
+  /// The labels of the output. Call it after the last operand.
   [[nodiscard]] dims output() const {
     std::string term(is_explicit_ ? output_ : "...");
     for (int label = 0; !is_explicit_ && label < 2 * alphabet; ++label) {
@@ -76,7 +76,7 @@ class einsum_subscripts {
  private:
   static constexpr int alphabet = 26;
 
-  /// Or -1.
+  /// -1 for anything but a letter.
   static int label_of(char letter) {
     if (letter >= 'A' && letter <= 'Z') return letter - 'A';
     return letter >= 'a' && letter <= 'z' ? alphabet + letter - 'a' : -1;

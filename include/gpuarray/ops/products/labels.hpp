@@ -45,7 +45,7 @@ struct labelled_region {
 
   [[nodiscard]] label_set set() const { return set_of_labels(labels); }
 
-  /// Or -1.
+  /// -1 if no axis has this label.
   [[nodiscard]] int axis_of(std::int64_t label) const {
     int axis = labels.size() - 1;
     while (axis >= 0 && labels[axis] != label) --axis;
@@ -83,7 +83,7 @@ struct label_extents {
     return shape;
   }
 
-  /// It is floating, since it may be more than 64 bits can count.
+  /// A `double`, since the product may overflow 64 bits.
   [[nodiscard]] double size_of(label_set set) const {
     double size = 1;
     for (; set != 0; set &= set - 1) size *= static_cast<double>(of[__builtin_ctzll(set)]);

@@ -88,7 +88,7 @@ class multiplication {
     return plan_product(axes_, rule_, output(), *a_, *b_, addend());
   }
 
-  /// Replaces what no leading dimension describes by dense memory, and says whether there was any.
+  /// Gives dense memory to each matrix whose strides BLAS cannot take. Returns whether any has it.
   bool pack_for_blas(const product_plan& plan) {
     const auto pack = [&](const region*& factor, std::optional<region>& dense) {
       dense = allocate(name_, factor->shape, sizeof(T));

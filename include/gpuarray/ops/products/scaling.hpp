@@ -33,7 +33,8 @@ inline constexpr bool is_multiple<T, indexed_call<typed<op::negative, T, T>, Ind
 /// beyond this limit is probably there to keep them in range.
 inline constexpr double factor_scale_limit = 0x1p16;
 
-/// With the scales of both factors, it stays a normal `float`, or an integer that `double` holds.
+/// Keeps `alpha`, with the scales of both factors, a normal `float` or an integer that `double`
+/// holds.
 template <class T>
 inline constexpr double result_scale_limit = is_inexact<T> ? 0x1p64 : 0x1p16;
 

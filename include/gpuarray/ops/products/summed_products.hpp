@@ -19,7 +19,7 @@ void launch_sum(const char* name, const dims& shape, const Formula& terms,
     if (operands.uses.front().elements->shape[axis] == 1) summed.insert(axis);
   }
   reduction_plan plan = plan_reduction(shape, operands.over(shape), summed, false);
-  // Where the bits are the same, it is the kernel of a long `matmul`.
+  // Writing `sum` where the sizes agree lets this share the kernel of a long `matmul`.
   using output = std::conditional_t<sizeof(T) == sizeof(sum), sum, T>;
   launch_reduction<output>(name, shape, terms, fold<sum, summing>{0}, std::move(plan),
                            std::move(operands));

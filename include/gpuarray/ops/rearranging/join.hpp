@@ -117,7 +117,8 @@ struct joining {
   }
 
   /// The term of the parts that lie from `start` on. Each is fetched along the whole axis, and a
-  /// choice keeps it where it belongs. One that computes is given real values everywhere.
+  /// choice keeps it where it belongs. A formula gets clamped indices, so that it only meets its
+  /// own values.
   template <class T, class Part, class... Rest>
   [[nodiscard]] auto from(const dims& shape, std::int64_t start, const Part& part,
                           const Rest&... rest) const {

@@ -56,7 +56,7 @@ inline remapping padding(const dims& shape, const dims& width) {
   return padding(shape, {pad_width(width[0], width[-1])});
 }
 
-/// Gives the elements outside their places. Those of an empty axis stay without.
+/// Maps each element outside to one inside. An empty axis has none, and stays as it is.
 inline remapping by_mode(remapping how, pad_mode mode) {
   for (auto& [extent, fold, period, shift] : how.axes) {
     if (fold == folding::none || period == 0) continue;
@@ -82,8 +82,8 @@ auto padded(const E& e, const remapping& how, pad_mode mode) {
   return unless_marked<E>("pad", detail::remapped(e, by_mode(how, mode)));
 }
 
-/// A fetch from memory gives the value by itself. What computes is given real values everywhere,
-/// and a choice keeps them inside.
+/// A fetch from memory fills in the value itself. A formula is padded by its edge first, and a
+/// choice then puts the value outside.
 template <class E, scalar Value>
 auto padded(const E& e, const remapping& how, Value value) {
   using T = value_t<E>;

@@ -45,7 +45,7 @@ inline remapping rolling(const dims& shape, const dims& shifts, const dims& axes
   return how;
 }
 
-/// The positions pass the end, and the outermost axis brings them back.
+/// Shifts the row-major positions. Wrapping the outermost axis brings back those past the end.
 inline remapping rolling_flat(const dims& shape, std::int64_t shift) {
   remapping how{"roll", shape, shape};
   how.first_position = rolled_start(shape.product(), shift);

@@ -25,7 +25,7 @@ template <class T>
 correction<T> conjugate_gradients(const linear_system<T>& system, device_array<T>& r,
                                   const cycle_goal& goal) {
   using real = real_t<T>;
-  // The residual that is updated goes on falling when the true one no longer can.
+  // Stop at epsilon: below it the updated residual still falls, but the true one does not.
   const auto least = max_of<double>(goal.residual, std::numeric_limits<real>::epsilon());
   const cg_scalar numerator = system.has_preconditioner() ? rho : squares;
   device_array<real> scalars(dims{int{cg_scalar_count}});

@@ -91,7 +91,7 @@ std::vector<T> orthogonalise(const device_view<const T>& basis, device_array<T>&
   return total.to_host();
 }
 
-/// Preconditioning on the right leaves the residual that it minimises the true one.
+/// It preconditions on the right, so that it minimises the true residual.
 template <class T>
 correction<T> minimal_residual(const linear_system<T>& system, device_array<T>& v,
                                const cycle_goal& goal, std::int64_t restart) {

@@ -22,7 +22,7 @@ struct diagonal_run {
   }
 };
 
-/// What a matrix holds, and the library's way to it.
+/// The members of a matrix, which the library reaches through these friends.
 template <class Element>
 class parts {
   friend pattern::pointer pattern_of(const parts& matrix) {
@@ -68,8 +68,8 @@ class csr_matrix : public detail::csr::parts<Element> {
   csr_matrix(csr_matrix&&) noexcept = default;
   ~csr_matrix() = default;
 
-  /// An array would copy the values into a graph's memory. Those for other places must not go
-  /// there, which a view prevents outside a recording, and an empty array inside one.
+  /// Moving an array may copy its values into a graph's memory, which is wrong if the pattern
+  /// changes. Outside a recording a view prevents that copy, and inside one an empty array does.
   csr_matrix& operator=(csr_matrix other) noexcept {
     const bool is_alike = pattern_ == other.pattern_;
     device_view<const Element> old;

@@ -65,7 +65,7 @@ class multiplication {
     return slice_along(dense, 1, column, 1);
   }
 
-  /// `dense` if the back end can take its columns. Otherwise, room for a copy whose it can.
+  /// `dense` if the back end can take its columns. Otherwise, room for an aligned copy.
   [[nodiscard]] region with_vectors(const region& dense) const {
     constexpr std::int64_t step = product::alignment / sizeof(T);
     const bool is_regular = (dense.shape[0] == 1 || dense.strides[0] == 1) &&

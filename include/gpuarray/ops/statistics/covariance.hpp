@@ -52,7 +52,7 @@ auto covariances(const char* name, const cov_options& options, const device_view
   if (samples == 0 || count == 0)
     return filled<number>(name, shape, std::numeric_limits<double>::quiet_NaN());
 
-  // It lies in memory as the operands usually do, so that writing it transposes nothing.
+  // The centered copy takes the usual layout of the operands, so writing it transposes nothing.
   device_array<number> memory(uninitialized{name},
                               options.rowvar ? dims{count, samples} : dims{samples, count});
   const device_view<number> centered = options.rowvar ? device_view<number>(memory) : memory.T();
