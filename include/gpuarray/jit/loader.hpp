@@ -15,9 +15,8 @@ namespace GPUARRAY_NAMESPACE::detail {
 namespace jit {
 
 /// The module stays until the process ends, as those from nvcc do.
-inline backend::loaded_kernel load(const kernel_image& image, int device) {
+inline backend::loaded_kernel load(const kernel_image& image) {
   constexpr const char* attempt = "loading a kernel";
-  backend::set_device(device);  // A new thread has no context for the driver's calls yet.
   // A kernel's first use may fall in a capture of the user's, which must not count this as unsafe.
   cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
   backend::check(cudaThreadExchangeStreamCaptureMode(&mode), attempt);
@@ -33,8 +32,7 @@ inline backend::loaded_kernel load(const kernel_image& image, int device) {
   return {function, 10 * ptx_version};
 }
 
-/// Threads that want one kernel wait for its one compilation, while other kernels compile beside
-/// it.
+/// Threads that want the same kernel wait for one compilation. Other kernels compile meanwhile.
 class kernel_table {
  public:
   backend::loaded_kernel find(const char* spelling, int device) {
@@ -45,7 +43,7 @@ class kernel_table {
     const std::lock_guard lock(wanted.mutex);
     if (!wanted.loaded) {
       const int gpu = backend::compute_capability(device);
-      wanted.loaded = load(cached_or_compiled(spelled_kernel(spelling), gpu, cache_), device);
+      wanted.loaded = load(cached_or_compiled(spelled_kernel(spelling), gpu, cache_));
     }
     return *wanted.loaded;
   }
@@ -65,8 +63,10 @@ class kernel_table {
 
 // NOLINTNEXTLINE(misc-definitions-in-headers): other files must not have to compile it
 backend::loaded_kernel backend::load_by_spelling(const void* spelling, int device) {
-  static auto* const table =
-      new jit::kernel_table;  // never destroyed, since threads may outlive main
+  // The driver's calls need this thread to have a context, even if another has loaded the kernel.
+  set_device(device);
+  // It is never destroyed, since threads may outlive main.
+  static auto* const table = new jit::kernel_table;
   return table->find(static_cast<const char*>(spelling), device);
 }
 
