@@ -13,7 +13,7 @@ namespace GPUARRAY_NAMESPACE::detail::backend {
 template <class... Ts>
 constexpr int widest_size(type_list<Ts...> /*types*/) {
   int widest = 1;
-  for (const int size : {1, int{sizeof(Ts)}...}) widest = size > widest ? size : widest;
+  for (const int size : {1, int{sizeof(Ts)}...}) widest = max_of(widest, size);
   return widest;
 }
 

@@ -216,7 +216,7 @@ class pairs_runner {
       }
       return k;
     });
-    finish_copies();
+    wait_for_shared_copies();
   }
 
   /// Calls `use(value)` at `count` steps through the panels from `First` on, where `value(body, u,

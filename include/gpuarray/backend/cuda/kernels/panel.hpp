@@ -3,31 +3,9 @@
 #include <cstdint>
 
 #include <gpuarray/backend/cuda/kernels/pack.hpp>
+#include <gpuarray/backend/cuda/kernels/shared_copy.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
-
-/// Starts a copy into shared memory, which needs no register and so no wait before the next.
-template <class T>
-GPUARRAY_DEVICE void start_copy(T* shared, const T* global) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  if constexpr (sizeof(T) >= 4) {
-    const auto to = static_cast<unsigned>(__cvta_generic_to_shared(shared));
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(to), "l"(global), "n"(sizeof(T))
-                 : "memory");
-  } else
-#endif
-  {
-    *shared = *global;
-  }
-}
-
-/// Waits for the copies of the whole block.
-GPUARRAY_DEVICE void finish_copies() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
-  __syncthreads();
-}
 
 /// Some rows or columns of a plane of pairs, or some steps through one.
 struct interval {

@@ -9,29 +9,17 @@
 #include <gpuarray/backend/cuda/kernels/evaluate.hpp>
 #include <gpuarray/backend/cuda/kernels/indexer.hpp>
 #include <gpuarray/backend/cuda/kernels/program_code.hpp>
+#include <gpuarray/backend/cuda/kernels/shared_copy.hpp>
 #include <gpuarray/backend/cuda/kernels/team.hpp>
 
 // A team of threads takes a row a chunk at a time, and runs the tasks of one pass on each chunk.
 // A thread has a few packs of the chunk, and for each of them its own cell of every slot.
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
-/// Starts a copy from global to shared memory, which leaves the thread free to start more.
 template <int Bytes>
-GPUARRAY_DEVICE void start_copy(char* cell, const char* from) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  const auto to = static_cast<unsigned>(__cvta_generic_to_shared(cell));
-  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(to), "l"(from), "n"(Bytes)
-               : "memory");
-#else
+GPUARRAY_DEVICE void start_copy_of(char* cell, const char* from) {
   using bytes = pack<std::uint32_t, Bytes / 4>;
-  *reinterpret_cast<bytes*>(cell) = *reinterpret_cast<const bytes*>(from);
-#endif
-}
-
-GPUARRAY_DEVICE void wait_for_copies() {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;" ::: "memory");
-#endif
+  start_copy(reinterpret_cast<bytes*>(cell), reinterpret_cast<const bytes*>(from));
 }
 
 /// One thread's run of a program, in packs of V.
@@ -56,7 +44,7 @@ class interpreter {
     for_each_pack([&](const pack_place& at) {
       start_load<T>(cell(task.slot, at), access<T>(task.operand, at), at.count);
     });
-    if (task.waits != 0) wait_for_copies();
+    if (task.waits != 0) wait_for_own_copies();
   }
 
   /// Runs the task of a part, and says whether the program goes on.
@@ -182,7 +170,7 @@ class interpreter {
   template <class T>
   GPUARRAY_DEVICE static void start_load(char* cell, const operand_access& from, int count) {
     if constexpr (element<T> && sizeof(T) * V >= 4) {
-      if (count >= from.wide_from) return start_copy<sizeof(T) * V>(cell, from.data);
+      if (count >= from.wide_from) return start_copy_of<sizeof(T) * V>(cell, from.data);
     }
     if constexpr (element<T> && sizeof(T) >= 4) {
       // Zeros or what lay there before would send division down its slow path.
@@ -191,7 +179,7 @@ class interpreter {
 #pragma unroll
       for (int j = 0; j < V; ++j) {
         if (j < count) {
-          start_copy<sizeof(T)>(cell + j * sizeof(T), from.data + j * from.step);
+          start_copy_of<sizeof(T)>(cell + j * sizeof(T), from.data + j * from.step);
         } else {
           reinterpret_cast<T*>(cell)[j] = bit_cast<T>(number{1});
         }

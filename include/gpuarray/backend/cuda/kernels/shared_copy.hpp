@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <gpuarray/backend/cuda/kernels/built_ins.hpp>
 #include <gpuarray/types/element.hpp>
 
 // Copies from global to shared memory. From compute capability 8.0 on, those that change no bits
@@ -17,6 +18,21 @@ GPUARRAY_DEVICE T* settled(T* address) {
   __builtin_assume(__isGlobal(address));
 #endif
   return address;
+}
+
+/// Starts to copy one value.
+template <class T>
+GPUARRAY_DEVICE void start_copy(T* shared, const T* global) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  if constexpr (sizeof(T) >= 4) {
+    const auto to = static_cast<unsigned>(__cvta_generic_to_shared(shared));
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(to), "l"(global), "n"(sizeof(T))
+                 : "memory");
+  } else
+#endif
+  {
+    *shared = *global;
+  }
 }
 
 /// Starts to copy `Count` elements that lie a step apart, converting each. Two types of one size
@@ -47,11 +63,16 @@ GPUARRAY_DEVICE void copy_to_shared(To* to, int to_step, const From* from, std::
   }
 }
 
-/// Waits for the copies of the whole block. Every thread must call it.
-GPUARRAY_DEVICE void wait_for_shared_copies() {
+/// Waits for this thread's copies.
+GPUARRAY_DEVICE void wait_for_own_copies() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
+}
+
+/// Waits for the copies of the whole block. Every thread must call it.
+GPUARRAY_DEVICE void wait_for_shared_copies() {
+  wait_for_own_copies();
   __syncthreads();
 }
 

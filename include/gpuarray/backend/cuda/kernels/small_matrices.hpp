@@ -82,8 +82,7 @@ class matrix_team {
            [&](int i) { state = merge(state, term(i)); });
     GPUARRAY_KEEP_LOOP
     for (int distance = 1; distance < lanes; distance *= 2) {
-      const auto swap = [&](unsigned word) { return __shfl_xor_sync(~0U, word, distance); };
-      state = merge(state, shuffled(state, swap));
+      state = merge(state, of_partner(state, distance));
     }
     return state;
   }

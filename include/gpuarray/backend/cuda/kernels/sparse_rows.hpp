@@ -48,9 +48,7 @@ __global__ void __launch_bounds__(tuning::sparse_threads)
   wait_for_previous_kernel();
   T sum = row < product.rows ? share_of_row(product, row, member, members) : T{};
 #pragma unroll 1
-  for (int distance = 1; distance < members; distance *= 2) {
-    sum = sum + shuffled(sum, [&](unsigned word) { return __shfl_xor_sync(~0U, word, distance); });
-  }
+  for (int distance = 1; distance < members; distance *= 2) sum = sum + of_partner(sum, distance);
   if (row < product.rows && member == 0) product.y[row] = sum;
 }
 

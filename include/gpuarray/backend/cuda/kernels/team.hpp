@@ -20,6 +20,12 @@ GPUARRAY_DEVICE State shuffled(State state, const Shuffle& shuffle) {
   return state;
 }
 
+/// The state of the lane whose number differs from this one's by the bit `distance`.
+template <class State>
+GPUARRAY_DEVICE State of_partner(State state, int distance) {
+  return shuffled(state, [&](unsigned word) { return __shfl_xor_sync(~0U, word, distance); });
+}
+
 /// Adds `value()` to a reducer's state if the element exists. Computing it regardless, where that
 /// is harmless, saves a branch for each element.
 template <bool Pure, class Reducer, class State, class Value>
@@ -86,8 +92,7 @@ struct team_layout {
   template <class Reducer, class State>
   GPUARRAY_DEVICE State merge_in_warp(const Reducer& reducer, State state, unsigned span) const {
     const auto merge_across = [&](int distance) {
-      const auto swap = [&](unsigned word) { return __shfl_xor_sync(~0U, word, distance); };
-      state = reducer.merge(state, shuffled(state, swap));
+      state = reducer.merge(state, of_partner(state, distance));
     };
     if (spacing_shift == 0 && span >= warp_size) {
 #pragma unroll

@@ -5,9 +5,7 @@
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
 template <class Formula, class... Outputs>
-inline constexpr int patch_side =
-    pack_width<Formula, Outputs...> < tuning::patch_side ? pack_width<Formula, Outputs...>
-                                                         : tuning::patch_side;
+inline constexpr int patch_side = min_of(pack_width<Formula, Outputs...>, tuning::patch_side);
 
 /// With many inputs, a thread needs more registers than a large block would leave it.
 template <class Formula>
