@@ -31,8 +31,7 @@ inline std::optional<loop_nest> plan_transposed(const loop_nest& nest) {
     const int axis = fastest_axis(operand);
     if (axis == 0) continue;
     loop_nest result = nest;
-    std::swap(result.extents[1], result.extents[axis]);
-    for (strided_operand& each : result.operands) std::swap(each.strides[1], each.strides[axis]);
+    swap_loops(result, 1, axis);
     return result;
   }
   return std::nullopt;

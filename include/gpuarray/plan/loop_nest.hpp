@@ -93,6 +93,11 @@ inline loop_nest make_nest(const dims& shape, std::vector<strided_operand> opera
   return nest;
 }
 
+inline void swap_loops(loop_nest& nest, int a, int b) {
+  std::swap(nest.extents[a], nest.extents[b]);
+  for (strided_operand& each : nest.operands) std::swap(each.strides[a], each.strides[b]);
+}
+
 /// The same loops for running inside another nest, which holds the operands' addresses.
 inline loop_nest as_inner(loop_nest nest) {
   for (strided_operand& operand : nest.operands) operand.origin = 0;

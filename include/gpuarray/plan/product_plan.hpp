@@ -9,9 +9,7 @@
 #include <gpuarray/plan/product_rule.hpp>
 #include <gpuarray/types/element.hpp>
 
-namespace GPUARRAY_NAMESPACE {
-
-namespace detail {
+namespace GPUARRAY_NAMESPACE::detail {
 
 /// Brings the three arrays of a product to one rank, as batches of matrices, by axes of length 1.
 struct product_axes {
@@ -98,14 +96,9 @@ struct product_plan {
     const bool columns_are_contiguous = rows() > 1 && stride(c, row_axis) == 1;
     const bool is_spaced_row = rows() == 1 && cols() > 1 && stride(c, col_axis) != 1;
     if (!columns_are_contiguous && !is_spaced_row) return;
-    swap_axes(row_axis, col_axis);
+    swap_loops(loops, row_axis, col_axis);
     std::swap(loops.operands[a], loops.operands[b]);
     std::swap(a_step, b_step);
-  }
-
-  void swap_axes(int i, int j) {
-    std::swap(loops.extents[i], loops.extents[j]);
-    for (strided_operand& each : loops.operands) std::swap(each.strides[i], each.strides[j]);
   }
 };
 
@@ -160,10 +153,10 @@ inline product_plan plan_product(const product_axes& axes, const product_rule& r
 
   plan result{std::move(loops), axes.depth, a_step, b_step, rule};
   for (int axis = plan::batch_axis + 1; axis < result.loops.rank(); ++axis) {
-    if (result.loops.extents[axis] > result.batch()) result.swap_axes(axis, plan::batch_axis);
+    if (result.loops.extents[axis] > result.batch())
+      swap_loops(result.loops, axis, plan::batch_axis);
   }
   return result;
 }
 
-}  // namespace detail
-}  // namespace GPUARRAY_NAMESPACE
+}  // namespace GPUARRAY_NAMESPACE::detail

@@ -38,11 +38,6 @@ struct recurrence_plan {
   }
 };
 
-inline void swap_loops(loop_nest& nest, int a, int b) {
-  std::swap(nest.extents[a], nest.extents[b]);
-  for (strided_operand& each : nest.operands) std::swap(each.strides[a], each.strides[b]);
-}
-
 inline recurrence_plan plan_recurrence(const dims& shape,
                                        const std::vector<strided_operand>& operands, int axis) {
   const dims order = row_major_order(shape.size());
