@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include <gpuarray/backend/cuda/device.hpp>
 #include <gpuarray/backend/cuda/geometry.hpp>
 #include <gpuarray/backend/cuda/kernels/program.hpp>
 #include <gpuarray/backend/cuda/launch.hpp>
@@ -62,12 +63,12 @@ struct program_loops {
 class program_launch {
  public:
   program_launch(const program_parts& of, const program_code& code, const program_loops& loops)
-      : of_(of), code_(code), loops_(loops) {}
+      : of_(of), code_(code), loops_(loops) {
+    arguments_ = {};
+  }
 
   void run(const queue& on) {
-    int room = 0;
-    check(cudaDeviceGetAttribute(&room, cudaDevAttrMaxSharedMemoryPerBlockOptin, on.device),
-          "reading a device's shared memory");
+    const int room = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, on.device);
     if (loops_.holds_row && try_run(on, keeping::everything, room)) return;
     if (!try_run(on, keeping::nothing, room)) refuse_program("shared memory", bytes_, room);
   }
@@ -177,8 +178,9 @@ class program_launch {
     for (const task& each : order.tasks) {
       if (each.value < 0) {
         const std::size_t k = first_input + ~each.value;
+        const bool is_last_load = (&each + 1)->value >= 0;  // the last task is never a load
         append(load_task{load_kind(of_.inputs[~each.value], loops_.row.operands[k].itemsize),
-                         offset_of(each.slot), operands[k], (&each)[1].value >= 0 ? 1 : 0});
+                         offset_of(each.slot), operands[k], is_last_load ? 1 : 0});
         continue;
       }
       const program_part& part = of_.parts[each.value];
@@ -229,8 +231,8 @@ class program_launch {
   const program_parts& of_;
   const program_code& code_;
   const program_loops& loops_;
-  program_parameter<tuning::program_code_bytes> parameter_;
-  program_arguments& arguments_ = parameter_.arguments = {};
+  program_parameter<tuning::program_code_bytes> parameter_;  // its code is too large to clear
+  program_arguments& arguments_ = parameter_.arguments;
   int threads_ = 0;
   int first_slot_ = 0;
   std::int64_t bytes_ = 0;

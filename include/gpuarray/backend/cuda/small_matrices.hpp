@@ -4,6 +4,7 @@
 
 #include <gpuarray/backend/backend.hpp>
 #include <gpuarray/backend/cuda/solver_tuning.hpp>
+#include <gpuarray/backend/cuda/tuning.hpp>
 
 #if GPUARRAY_HAS_KERNELS
 #include <gpuarray/backend/cuda/kernels/small_matrices.hpp>
@@ -27,8 +28,8 @@ int team_bytes(const Task& task) {
 template <class Task>
 bool suits_teams(const Task& task, std::int64_t /*count*/, std::int64_t side) {
   // A longer side could not fit, and its cells might overflow.
-  return side <= tuning::small_matrix_shared_bytes / 16 &&
-         team_bytes(task) <= tuning::small_matrix_shared_bytes;
+  return side <= tuning::shared_bytes_unasked / 16 &&
+         team_bytes(task) <= tuning::shared_bytes_unasked;
 }
 
 #if GPUARRAY_HAS_KERNELS
@@ -54,16 +55,13 @@ void run_teams(const queue& on, std::int64_t count, const Task& task) {
   const int size = 1 << shape.size_shift;
   const int teams = size > warp_size ? 1
                                      : min_of(tuning::small_matrix_threads / size,
-                                              tuning::small_matrix_shared_bytes / team_bytes(task));
+                                              tuning::shared_bytes_unasked / team_bytes(task));
   launch(on, GPUARRAY_KERNEL(small_matrices_kernel, Task),
          static_cast<unsigned>(ceil_div(count, teams)), {teams * size, teams * team_bytes(task)},
          count, shape, task);
 }
 #else
-template <class Task>
-void run_teams(const queue& /*on*/, std::int64_t /*count*/, const Task& /*task*/) {
-  static_cast<void>(needs_cuda<(sizeof(Task) > 0)>{});
-}
+GPUARRAY_NEEDS_CUDA(run_teams)
 #endif
 
 }  // namespace GPUARRAY_NAMESPACE::detail::backend

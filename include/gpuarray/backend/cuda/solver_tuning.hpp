@@ -12,8 +12,6 @@ namespace GPUARRAY_NAMESPACE::detail::tuning {
 inline constexpr int small_matrix_threads = 128;
 inline constexpr int small_matrix_least_threads = 4;
 inline constexpr int small_matrix_most_threads = 512;
-/// What every device gives a block without being asked.
-inline constexpr int small_matrix_shared_bytes = 48 << 10;
 /// A team grows until all teams fill the GPU, and shared memory leaves room for enough warps. With
 /// four times the threads, solve_stack_64 takes 474 against 194.
 inline constexpr int small_matrix_enough_threads = 1 << 17;

@@ -9,6 +9,7 @@
 
 #include <gpuarray/backend/cuda/device.hpp>
 #include <gpuarray/backend/cuda/libraries/blas_problem.hpp>
+#include <gpuarray/backend/cuda/libraries/data_type.hpp>
 #include <gpuarray/backend/cuda/product_tuning.hpp>
 #include <gpuarray/backend/cuda/stream.hpp>
 
@@ -153,9 +154,7 @@ class blas_call {
   }
 
   static bool shares_tensor_memory_badly() {
-    int major = 0;
-    check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, current_device()),
-          "reading a device's compute capability");
+    const int major = attribute(cudaDevAttrComputeCapabilityMajor, current_device());
     return (major == 10 || major == 11) && cublasLtGetCudartVersion() < 13020;
   }
 
@@ -182,7 +181,7 @@ class blas_call {
 /// Offers the ways to put a row-major `plan` to cuBLASLt as it stands, until `takes(problem)`.
 template <class T, class Output, class Takes>
 bool offer_blas_problems(const product_plan& plan, const Takes& takes) {
-  const auto problem = describe_problem(plan, blas_type<T>, blas_type<Output>);
+  const auto problem = describe_problem(plan, data_type<T>, data_type<Output>);
   if (!problem) return false;
   if (suits_lists(plan)) {
     blas_problem listed = *problem;

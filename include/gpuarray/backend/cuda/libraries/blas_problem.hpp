@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <type_traits>
 
 #include <gpuarray/backend/cuda/check.hpp>
 #include <gpuarray/backend/cuda/product_tuning.hpp>
@@ -23,18 +22,6 @@ inline void check(cublasStatus_t status, const char* attempt) {
   if (status == CUBLAS_STATUS_ALLOC_FAILED) throw out_of_memory(cause);
   throw device_error(cause, status);
 }
-
-constexpr cudaDataType_t blas_type_of(std::type_identity<half> /*type*/) { return CUDA_R_16F; }
-constexpr cudaDataType_t blas_type_of(std::type_identity<bfloat16> /*type*/) { return CUDA_R_16BF; }
-constexpr cudaDataType_t blas_type_of(std::type_identity<float> /*type*/) { return CUDA_R_32F; }
-constexpr cudaDataType_t blas_type_of(std::type_identity<double> /*type*/) { return CUDA_R_64F; }
-template <class Real>
-constexpr cudaDataType_t blas_type_of(std::type_identity<device_complex<Real>> /*type*/) {
-  return sizeof(Real) == 4 ? CUDA_C_32F : CUDA_C_64F;
-}
-
-template <class T>
-inline constexpr cudaDataType_t blas_type = blas_type_of(std::type_identity<T>{});
 
 /// Everything that the choice of an algorithm depends on.
 struct blas_problem {

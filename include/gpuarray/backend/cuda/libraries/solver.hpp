@@ -42,8 +42,8 @@ class solver : public factoring_solver {
     if (CUDART_VERSION < 13000 && n > 32768) refuse("a matrix of more than 32768 rows", "13.0");
     const cusolverEigMode_t job = job_for(wants_vectors);
     const cublasFillMode_t lower = CUBLAS_FILL_MODE_LOWER;
-    const cudaDataType type = solver_type<T>;
-    const cudaDataType real = solver_type<real_t<T>>;
+    const cudaDataType type = data_type<T>;
+    const cudaDataType real = data_type<real_t<T>>;
     buffers work;
 #if GPUARRAY_HAS_XGEEV
     if (const std::int64_t batch = batch_size(a.count, n); batch > 1) {
@@ -79,8 +79,8 @@ class solver : public factoring_solver {
     const bool wants_vectors = u.first != nullptr;
     const signed char u_job = !wants_vectors ? 'N' : u.cols == m ? 'A' : 'S';
     const signed char v_job = wants_vectors ? 'A' : 'N';
-    const cudaDataType type = solver_type<T>;
-    const cudaDataType real = solver_type<real_t<T>>;
+    const cudaDataType type = data_type<T>;
+    const cudaDataType real = data_type<real_t<T>>;
     buffers work;
     check_solver(cusolverDnXgesvd_bufferSize(dense(), options(), u_job, v_job, m, n, type, a.first,
                                              m, real, s.first, type, u.first, m, type, vh.first, n,
@@ -102,7 +102,7 @@ class solver : public factoring_solver {
     const std::int64_t n = a.rows;
     const cusolverEigMode_t left = job_for(false);
     const cusolverEigMode_t right = job_for(vectors.first != nullptr);
-    const cudaDataType type = solver_type<T>;
+    const cudaDataType type = data_type<T>;
     const std::lock_guard lock(geev_mutex());
     buffers work;
     check_solver(cusolverDnXgeev_bufferSize(
@@ -138,8 +138,8 @@ class solver : public factoring_solver {
     const std::int64_t m = a.rows;
     const std::int64_t n = a.cols;
     const int is_reduced = u.cols < m ? 1 : 0;
-    const cudaDataType type = solver_type<T>;
-    const cudaDataType real = solver_type<real_t<T>>;
+    const cudaDataType type = data_type<T>;
+    const cudaDataType real = data_type<real_t<T>>;
     T* const spare = room.take<T>(m * n);
     T* const v = room.take<T>(n * n);
     buffers work;

@@ -28,7 +28,7 @@ class factoring_solver : public solver_session {
     }
     // Until 13.4 update 1, its offsets overflow.
     if (CUDART_VERSION <= 13040 && m * n > INT32_MAX) refuse("a matrix of 2^31 elements", "13.5");
-    const cudaDataType type = solver_type<T>;
+    const cudaDataType type = data_type<T>;
     buffers work;
     check_solver(cusolverDnXgetrf_bufferSize(dense(), options(), m, n, type, a.first, m, type,
                                              &work.device_bytes, &work.host_bytes));
@@ -55,7 +55,7 @@ class factoring_solver : public solver_session {
         check_solver(potrf(dense(), lower, side, list + k, side, info + k, size));
       });
     }
-    const cudaDataType type = solver_type<T>;
+    const cudaDataType type = data_type<T>;
     buffers work;
     check_solver(cusolverDnXpotrf_bufferSize(dense(), options(), lower, n, type, a.first, n, type,
                                              &work.device_bytes, &work.host_bytes));
@@ -102,7 +102,7 @@ class factoring_solver : public solver_session {
 
   template <class T>
   void factor_qr(workspace room, const matrices<T>& a, const matrices<T>& tau, int* info) {
-    const cudaDataType type = solver_type<T>;
+    const cudaDataType type = data_type<T>;
     buffers work;
     check_solver(cusolverDnXgeqrf_bufferSize(dense(), options(), a.rows, a.cols, type, a.first,
                                              a.rows, type, tau.first, type, &work.device_bytes,

@@ -10,16 +10,13 @@
 #include <vector>
 
 #include <gpuarray/backend/cuda/libraries/blas_problem.hpp>
+#include <gpuarray/backend/cuda/libraries/data_type.hpp>
 #include <gpuarray/backend/cuda/solver_tuning.hpp>
 #include <gpuarray/backend/workspace.hpp>
 #include <gpuarray/plan/matrices.hpp>
 
 // The handles of cuSOLVER and cuBLAS, and the forms in which they take types, buffers and batches.
 namespace GPUARRAY_NAMESPACE::detail::backend {
-
-template <class T>
-inline constexpr cudaDataType solver_type =
-    for_type<T>(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F);
 
 template <class T>
 using vendor_t = decltype(for_type<T>(float{}, double{}, cuComplex{}, cuDoubleComplex{}));

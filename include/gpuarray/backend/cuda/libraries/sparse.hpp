@@ -7,9 +7,9 @@
 #include <memory>
 #include <string>
 
+#include <gpuarray/backend/cuda/libraries/data_type.hpp>
 #include <gpuarray/backend/cuda/stream.hpp>
 #include <gpuarray/plan/sparse_product.hpp>
-#include <gpuarray/types/element.hpp>
 
 // Products of a sparse matrix and a vector, through cuSPARSE.
 namespace GPUARRAY_NAMESPACE::detail::backend {
@@ -46,11 +46,6 @@ class sparse_library {
  private:
   static constexpr const char* attempt = "multiplying by a sparse matrix";
 
-  template <class T>
-  static constexpr cudaDataType type_of =
-      sizeof(real_t<T>) == 4 ? (is_complex<T> ? CUDA_C_32F : CUDA_R_32F)
-                             : (is_complex<T> ? CUDA_C_64F : CUDA_R_64F);
-
   struct destroy {
     void operator()(cusparseSpMatDescr* matrix) const { cusparseDestroySpMat(matrix); }
     void operator()(cusparseDnVecDescr* vector) const { cusparseDestroyDnVec(vector); }
@@ -59,7 +54,7 @@ class sparse_library {
   template <class T>
   static std::unique_ptr<cusparseDnVecDescr, destroy> describe(std::int64_t size, const T* data) {
     cusparseDnVecDescr_t vector = nullptr;
-    check(cusparseCreateDnVec(&vector, size, const_cast<T*>(data), type_of<T>), attempt);
+    check(cusparseCreateDnVec(&vector, size, const_cast<T*>(data), data_type<T>), attempt);
     return std::unique_ptr<cusparseDnVecDescr, destroy>(vector);
   }
 
@@ -70,7 +65,7 @@ class sparse_library {
     cusparseSpMatDescr_t matrix = nullptr;
     check(cusparseCreateCsr(&matrix, of.rows, of.cols, of.entries, const_cast<Index*>(of.starts),
                             const_cast<Index*>(of.columns), const_cast<T*>(of.values), index, index,
-                            CUSPARSE_INDEX_BASE_ZERO, type_of<T>),
+                            CUSPARSE_INDEX_BASE_ZERO, data_type<T>),
           attempt);
     return std::unique_ptr<cusparseSpMatDescr, destroy>(matrix);
   }
@@ -84,7 +79,7 @@ class sparse_library {
     const auto x = describe(product.cols, product.x);
     const auto y = describe(product.rows, product.y);
     check(function(handle_, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix.get(), x.get(), &zero,
-                   y.get(), type_of<T>, CUSPARSE_SPMV_CSR_ALG2, last),
+                   y.get(), data_type<T>, CUSPARSE_SPMV_CSR_ALG2, last),
           attempt);
   }
 
