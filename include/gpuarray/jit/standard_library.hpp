@@ -7,8 +7,9 @@
 #define INT32_MAX 2147483647
 #define INT64_MAX 9223372036854775807L
 
-// NVRTC 12.2 has no built-in for NaN, infinity or a cast of bits. It does fold a division by zero.
-#define NAN (-(0.0F / 0.0F))
+// NVRTC 12.2 has no built-in for NaN, infinity or a cast of bits. It folds a division by zero, but
+// only in a constant. Elsewhere the GPU would divide, and choose the NaN's sign.
+#define NAN (float{std::positive_nan})
 #define __builtin_bit_cast(To, from) std::with_bits_of<To>(from)
 
 namespace std {
@@ -27,6 +28,8 @@ using uint16_t = unsigned short;
 using uint32_t = unsigned;
 using uint64_t = unsigned long;
 enum class byte : unsigned char {};
+
+inline constexpr float positive_nan = -(0.0F / 0.0F);
 
 template <class To, class From>
 To with_bits_of(From from) {
@@ -115,7 +118,8 @@ inline constexpr double ln2 = 0.6931471805599453;
 inline constexpr double log2e = 1.4426950408889634;
 }  // namespace numbers
 
-// <cmath>. NVRTC has the overloads for `float` and `double` at file scope.
+// <cmath>. NVRTC has the overloads for `float` and `double` at file scope. Its `isfinite`, `isinf`,
+// `isnan` and `signbit` give `int`, not `bool`.
 using ::abs, ::acos, ::acosh, ::asin, ::asinh, ::atan, ::atan2, ::atanh, ::cbrt, ::ceil, ::copysign,
       ::cos, ::cosh, ::erf, ::erfc, ::exp, ::exp2, ::expm1, ::fabs, ::floor, ::fma, ::fmax, ::fmin,
       ::fmod, ::frexp, ::hypot, ::isfinite, ::isinf, ::isnan, ::ldexp, ::lgamma, ::log, ::log10, ::log1p,
