@@ -189,7 +189,8 @@ GPUARRAY_DEVICE T whole(T x, [[maybe_unused]] Round round) {
   }
 }
 
-/// CUDA's can round the largest number up to infinity although the other is far too small to count.
+/// CUDA's `hypot` can round the largest finite number up to infinity, even where the other argument
+/// is far too small to count.
 template <class T>
 GPUARRAY_FN T hypot(T x, T y) {
   const T larger = std::fmax(std::fabs(x), std::fabs(y));

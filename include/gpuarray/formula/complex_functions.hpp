@@ -31,7 +31,7 @@ GPUARRAY_FN bool is_bounded(R x) {
   return std::fabs(x) < highest<R>;
 }
 
-/// It passes over a NaN.
+/// A part that is NaN is ignored.
 template <class R>
 GPUARRAY_FN R largest_part(device_complex<R> z) {
   return std::fmax(std::fabs(z.real()), std::fabs(z.imag()));
@@ -78,8 +78,8 @@ GPUARRAY_FN R log_of_size(device_complex<R> z) {
     const R first = large * large;
     const R second = small * small;
     const R errors = std::fma(large, large, -first) + std::fma(small, small, -second);
-    const R share =
-        second < R{0.25} ? R{0} : R{0.5};  // of the 1, so that both differences are exact
+    // The 1 is split between the squares, so that both differences are exact.
+    const R share = second < R{0.25} ? R{0} : R{0.5};
     const R excess = unfused_sum(first, share - 1) + unfused_sum(second, -share);
     return std::log1p(excess + errors) / 2;
   }

@@ -48,7 +48,7 @@ struct places {
 struct even_places {
   std::uint32_t first = 0;
   std::uint32_t step = 0;
-  std::uint32_t unevenness = 0;  ///< any bit says that the rest is void
+  std::uint32_t unevenness = 0;  ///< unless it is 0, the other fields mean nothing
   bool exist = true;
 };
 

@@ -130,7 +130,7 @@ struct indexed_call<Function, std::index_sequence<I...>, Arguments...> {
     }
   }
 
-  /// For a product, or a square.
+  /// For a product or a square: its value plus `addend`, by one multiply-add.
   template <int First, class Addend, class Values>
   GPUARRAY_DEVICE result added_to(Addend addend, const Values& values) const {
     const result factors[] = {convert<result>(
@@ -145,7 +145,7 @@ struct indexed_call<Function, std::index_sequence<I...>, Arguments...> {
 template <class Function, class... Arguments>
 using call = indexed_call<Function, std::index_sequence_for<Arguments...>, Arguments...>;
 
-/// Stands around a product that has a name, so that no sum takes it in unrounded.
+/// Wraps a named product, so that no sum fuses it into a multiply-add.
 template <class T>
 struct rounded {
   using result = T;

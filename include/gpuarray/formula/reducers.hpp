@@ -24,7 +24,8 @@ struct root_after_dividing_by {
   GPUARRAY_DEVICE T operator()(T total) const { return std::sqrt(total / divisor); }
 };
 
-/// Unlike `+`, it may take in a product unrounded: a total has no exact value to keep.
+/// Unlike `+`, it lets the compiler fuse a product into the sum, since a total has no exact value
+/// to keep.
 struct summing {
   static constexpr bool pure = true;
 
@@ -53,8 +54,8 @@ struct fold {
   [[nodiscard]] GPUARRAY_DEVICE T finish(T total) const { return finisher(total); }
 };
 
-/// The log of a sum whose largest terms are 1. They are counted apart, or else they would swallow
-/// the small ones, which are all that the log has.
+/// The log of a sum whose largest terms are 1. Those are counted apart, since adding them would
+/// round away the small terms that decide the log.
 template <class T>
 struct log_of_sum {
   struct state {

@@ -24,7 +24,7 @@ inline constexpr bool has_fma = true;
 inline constexpr bool has_fma = false;
 #endif
 
-/// What is a multiply-add already cannot take in another product.
+/// Written as a multiply-add by 1, the sum cannot be fused with another product.
 template <class T>
 [[gnu::always_inline]] GPUARRAY_FN inline T unfused_sum(T x, T y) {
   return has_fma ? std::fma(x, T{1}, y) : x + y;
@@ -52,7 +52,8 @@ GPUARRAY_DEVICE T share_of_one(T count) {
 }
 
 #if defined(__NVCC__) && defined(__CUDA_ARCH__)
-/// What `powf` calls, except under --use_fast_math, where a negative base gives NaN.
+/// --use_fast_math makes `powf` give NaN for a negative base. This is the function that it calls
+/// otherwise.
 extern "C" __device__ float __nv_powf(float base, float exponent);
 GPUARRAY_DEVICE float real_power(float base, float exponent) { return __nv_powf(base, exponent); }
 #endif

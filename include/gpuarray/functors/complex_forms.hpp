@@ -6,8 +6,8 @@
 #include <gpuarray/formula/complex_math.hpp>
 #include <gpuarray/functors/elementwise.hpp>
 
-// What each elementwise operation becomes when an operand is complex. One with a type rule must be
-// listed here, so that no formula for real numbers takes a complex one by accident.
+// What each elementwise operation becomes when an operand is complex. An operation with a type rule
+// must be listed here, so that no formula for real numbers takes a complex one by accident.
 namespace GPUARRAY_NAMESPACE::detail {
 
 template <class Operation>

@@ -4,10 +4,11 @@
 
 #include <gpuarray/plan/convolution.hpp>
 
+// Mends the ends of a convolution whose weights are not all finite.
 namespace GPUARRAY_NAMESPACE::detail {
 
-/// NumPy multiplies no weight by the padding, which shows where one is not finite. So the results
-/// that came out as NaN near the two ends are summed again without it.
+/// A weight that is not finite turns a zero of the padding into NaN, but NumPy multiplies no
+/// padding. So the results that came out as NaN near the two ends are summed again without it.
 template <class T>
 struct sum_without_padding {
   convolution_plan<T> plan;

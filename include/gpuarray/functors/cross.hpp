@@ -4,6 +4,7 @@
 
 #include <gpuarray/functors/elementwise.hpp>
 
+// The formula of `cross`.
 namespace GPUARRAY_NAMESPACE::detail {
 
 /// Component `which` of a cross product. Both products are rounded, so that parallel vectors give

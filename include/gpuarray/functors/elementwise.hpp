@@ -6,6 +6,7 @@
 #include <gpuarray/formula/arithmetic.hpp>
 #include <gpuarray/functors/type_rules.hpp>
 
+// Makes a functor of each line of elementwise_list.inc, and marks those that kernels treat apart.
 #define GPUARRAY_PARAMETERS_1 auto x
 #define GPUARRAY_PARAMETERS_2 auto x, auto y
 #define GPUARRAY_PARAMETERS_3 auto x, auto y, auto z
@@ -22,7 +23,7 @@ namespace op {
 
 using arithmetic::wrapping;
 
-// Its function is written by hand, since it first brings its bounds into range.
+// `clip` is not in the list, since its public function first brings the bounds into range.
 GPUARRAY_ELEMENTWISE(3, clip_of, clip, promoting, arithmetic::minimum(arithmetic::maximum(x, y), z))
 
 #include <gpuarray/functors/elementwise_list.inc>

@@ -5,8 +5,8 @@
 // array/expr/math.hpp the lazy function that applies it. Each defines these two macros for that:
 //
 //   GPUARRAY_ELEMENTWISE(arity, functor, function, rule, formula)
-//   GPUARRAY_NESTED(...)   the same for a name that neither <cmath> nor version 0.1 has, which a
-//                          user's function may bear
+//   GPUARRAY_NESTED(...)   the same, but hidden from argument-dependent lookup. It is for a name
+//                          that neither <cmath> nor version 0.1 has, since a user may have taken it
 
 #define GPUARRAY_UNARY(name, ...) GPUARRAY_ELEMENTWISE(1, name##_of, name, __VA_ARGS__)
 #define GPUARRAY_BINARY(name, ...) GPUARRAY_ELEMENTWISE(2, name##_of, name, __VA_ARGS__)

@@ -6,6 +6,7 @@
 #include <gpuarray/formula/arithmetic.hpp>
 #include <gpuarray/plan/product_rule.hpp>
 
+// The last step of a product: scaling, adding and the activation.
 namespace GPUARRAY_NAMESPACE::detail {
 
 /// Turns a sum of products of T into an element of the result, by a `product_rule`.

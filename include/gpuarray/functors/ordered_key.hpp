@@ -5,6 +5,7 @@
 
 #include <gpuarray/formula/arithmetic.hpp>
 
+// The form in which values travel for a minimum or maximum across processes.
 namespace GPUARRAY_NAMESPACE::detail {
 
 template <class T>
@@ -18,7 +19,7 @@ struct ordered_key {
   using value = compute_t<T>;
   static constexpr key unsigned_bias = std::is_unsigned_v<T> && sizeof(T) >= 4 ? lowest<key> : 0;
 
-  /// Its own inverse.
+  /// Turns a value's bits into its key, or a key back into bits.
   GPUARRAY_FN static key flip(key bits) {
     return bits ^ (is_floating<T> && bits < 0 ? highest<key> : unsigned_bias);
   }

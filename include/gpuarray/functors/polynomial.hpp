@@ -4,6 +4,7 @@
 
 #include <gpuarray/formula/arithmetic.hpp>
 
+// The task of `polyval`.
 namespace GPUARRAY_NAMESPACE::detail {
 
 /// Horner's rule. It starts from 0, as NumPy does, so an infinite point gives NaN.

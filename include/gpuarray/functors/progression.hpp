@@ -7,6 +7,7 @@
 #include <gpuarray/formula/arithmetic.hpp>
 #include <gpuarray/functors/typed.hpp>
 
+// Evenly spaced values, for `arange` and `linspace`.
 namespace GPUARRAY_NAMESPACE::detail {
 
 /// `start + i * step`. Integers are exact; floating values are worked out in double, and rounded
@@ -22,7 +23,7 @@ struct progression {
   Wide step;
   std::int64_t exact_at = 0;  // an index whose value must not suffer from rounding
   Wide exact_value = start;
-  Wide parts = 1;  // of `step` that an index stands for, if one would be too small for a double
+  Wide parts = 1;  // divides the index, where `step / parts` would underflow
 
   GPUARRAY_DEVICE stored_t<T> operator()(std::int64_t i) const {
     using arithmetic::wrapping;

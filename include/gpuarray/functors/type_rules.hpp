@@ -17,7 +17,7 @@ using at_least_int8 = std::conditional_t<std::is_same_v<T, bool>, std::int8_t, T
 template <class T>
 using quotient = std::conditional_t<is_inexact<T>, T, double>;
 
-// The two checks go on with int, so that their message is the only one.
+// After failing, these two checks give `int`, so that no further errors follow their message.
 template <class T>
 struct checked_not_bool {
   using type = std::conditional_t<std::is_same_v<T, bool>, int, T>;

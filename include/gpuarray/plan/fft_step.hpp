@@ -8,13 +8,14 @@
 #include <gpuarray/shape/layout.hpp>
 #include <gpuarray/support/small_vector.hpp>
 
-// Puts up to three axes of a transform between two layouts to an FFT library.
+// Describes up to three axes of a transform as calls of an FFT library.
 namespace GPUARRAY_NAMESPACE::detail {
 namespace tuning {
 
 /// Not tuned. This many calls cost less than the two copies that would make them one.
 inline constexpr std::int64_t fft_few_calls = 4;
-/// Not tuned. So do any number of calls, if each outlasts its launch and has cache lines to itself.
+/// Not tuned. More calls beat those copies too, if each outlasts its launch and has cache lines to
+/// itself.
 inline constexpr std::int64_t fft_ample_call_elements = 1 << 18;
 inline constexpr std::int64_t fft_least_call_gap = 16;
 
@@ -127,7 +128,7 @@ class fft_step_planner {
     return loops;
   }
 
-  /// Its distance is that of transforms that follow one another.
+  /// `distance` assumes that the transforms follow one another. `with_batch` may change it.
   [[nodiscard]] fft_problem::side describe(const layout& side) const {
     const int rank = taken_.size();
     const std::int64_t outermost = taken_[-1];

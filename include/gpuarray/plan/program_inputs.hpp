@@ -5,7 +5,7 @@
 
 #include <gpuarray/formula/formula.hpp>
 
-// As much of a program as its kernel sees.
+// The part of a program's plan that its kernel sees.
 namespace GPUARRAY_NAMESPACE::detail {
 
 template <class... Kinds>

@@ -12,7 +12,7 @@ GPUARRAY_FN inline double quantile_place(double fraction, std::int64_t count) {
   return fraction * static_cast<double>(count - 1);
 }
 
-/// Each takes a search of its own, so for more of them one sort is quicker.
+/// Each fraction takes a search of its own, so beyond `most` one sort is quicker.
 struct few_fractions {
   static constexpr int most = 3;
 

@@ -8,8 +8,8 @@
 // both back ends follow them. Times are microseconds on an H100, for the benchmark named.
 namespace GPUARRAY_NAMESPACE::detail::tuning {
 
-/// Not tuned. A formula with more inputs or operations is cut into steps, which takes those of its
-/// arguments that have the least of either.
+/// Not tuned. A formula with more inputs or operations than the first two is cut into steps. An
+/// argument becomes a step if it reaches either of the last two.
 inline constexpr int formula_inputs = 12;
 inline constexpr int formula_operations = 48;
 inline constexpr int step_least_inputs = 3;

@@ -18,8 +18,8 @@ GPUARRAY_DEVICE unsigned rivals_for([[maybe_unused]] const void* target,
 #endif
 }
 
-/// Swaps the word that holds a narrow element. Of all that try at once only one succeeds, so one
-/// thread tries for its whole warp, and a sum that changes nothing does not try.
+/// Adds by compare-and-swap on the word that holds a narrow element. Only one of several swaps at
+/// once can succeed, so one thread swaps for its whole warp, and none if the sum changes nothing.
 template <class T>
 GPUARRAY_DEVICE void add_narrow(T* target, T value) {
   using bits = unsigned_of<sizeof(T)>;

@@ -15,7 +15,7 @@ template <class Inputs, class Indices, class... Bindings>
 inline constexpr bool has_many_inputs<let<Inputs, Indices, Bindings...>> =
     Inputs::size > tuning::let_inputs;
 
-/// A result has at least a byte for each output.
+/// The size of the result bounds the number of outputs, since each takes at least a byte.
 template <class Let>
 inline constexpr bool fits_stepwise =
     sizeof(stepwise_arguments<Let::inputs::size + sizeof(typename Let::result)>) + sizeof(Let) <
@@ -191,7 +191,7 @@ void run_elementwise(const queue& on, const Formula& formula, const loop_nest& n
          threads, arguments, formula);
 }
 
-/// Its packs already run along the second axis.
+/// The stepwise kernel's packs already run along the second axis.
 template <class... Outputs, class Formula>
   requires has_many_inputs<Formula>
 void run_transposed(const queue& on, const Formula& formula, const loop_nest& nest) {

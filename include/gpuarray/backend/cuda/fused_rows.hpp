@@ -91,6 +91,7 @@ fused_rows_arguments<N> describe_fused_rows(fused_rows_plan plan, const bool (&c
 template <class... Outputs, class Formula>
 void run_fused_rows(const queue& on, const Formula& formula, const fused_rows_plan& plan) {
   const auto arguments = [&]<class... Inputs>(type_list<Inputs...>) {
+    // No output is held: `is_void_v` only gives a `false` for each.
     const bool can_hold[] = {std::is_void_v<Outputs>...,
                              std::is_same_v<Inputs, held_t<Formula, Outputs...>>...};
     return describe_fused_rows(plan, can_hold, row_pack_width<Formula, Outputs...>);

@@ -14,9 +14,8 @@ namespace GPUARRAY_NAMESPACE::detail::backend {
 /// A kernel as one device has loaded it.
 struct loaded_kernel {
   CUfunction function;
-  /// Whose instructions it has, as in `__CUDA_ARCH__`. The device's own version does not tell,
-  /// since it may be running older PTX. Nor does the version of the PTX alone, which link-time
-  /// optimisation raises.
+  /// The architecture that it was compiled for, as in `__CUDA_ARCH__`. That may be older than the
+  /// device's, and older than the PTX version, which link-time optimisation raises.
   int architecture;
 };
 

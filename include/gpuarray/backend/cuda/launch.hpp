@@ -21,7 +21,7 @@ inline void allow_shared_memory(const queue& on, erased_kernel kernel, int bytes
                "asking for shared memory");
 }
 
-/// It goes straight to the driver, which saves the runtime's lookups: 0.1 of 2.8 microseconds.
+/// Calling the driver directly saves the runtime's lookups: 0.1 of 2.8 microseconds.
 inline void launch_erased(const queue& on, erased_kernel kernel, dim3 blocks, block_size block,
                           const void** arguments, bool may_start_early = true) {
   const loaded_kernel& loaded = load_kernel(kernel, on.device);

@@ -13,7 +13,7 @@ constexpr bool are_in_memory(type_list<Ts...> /*inputs*/) {
   return (element<Ts> && ...);
 }
 
-/// Positions, which every fetch has too, get no panels.
+/// A position has no memory to fill a panel from. That also rules out fetches, which all read one.
 template <class Formula>
 inline constexpr bool tiles_pairs = [] {
   if constexpr (std::is_base_of_v<program_parts, Formula>) {

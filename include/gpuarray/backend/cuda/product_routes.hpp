@@ -6,7 +6,7 @@
 #include <gpuarray/backend/cuda/product_tuning.hpp>
 #include <gpuarray/plan/product_plan.hpp>
 
-// Which products are faster in our own kernels.
+// Chooses between cuBLAS, our own kernels and a reduction for a product.
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
 /// Whether our own kernel would be done before cuBLAS had started, or its tiles be mostly empty.

@@ -10,7 +10,7 @@
 #include <gpuarray/backend/cuda/kernels/small_matrices.hpp>
 #endif
 
-// Runs the tasks of `ops/linalg/small/`.
+// Runs the tasks of `functors/linalg/small/`.
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
 /// An odd number, so that the same cell of neighbouring teams lies in different banks.
@@ -24,7 +24,8 @@ int team_bytes(const Task& task) {
   return team_cells(task) * static_cast<int>(sizeof(typename Task::cell));
 }
 
-/// One launch ends sooner than a library's chain of them, and takes a stack sooner than its batch.
+/// Teams take every matrix that fits, since one launch beats both a library's chain of launches and
+/// its batched call.
 template <class Task>
 bool suits_teams(const Task& task, std::int64_t /*count*/, std::int64_t side) {
   // A longer side could not fit, and its cells might overflow.

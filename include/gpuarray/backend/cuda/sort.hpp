@@ -116,8 +116,8 @@ void sort_tiles(const workspace& space, const Bits* from, Bits* values, std::int
             order);
 }
 
-/// Two launches that end at once in the usual case, where mending the keys first would be a pass
-/// over them. The spare memory is what the sort has just given back.
+/// Without negative NaNs both launches return at once, while mending the keys first would always
+/// cost a pass. The spare memory is what the sort has just given back.
 template <class Bits>
 void move_nans_last(workspace space, Bits* sorted, lines shape, key_order<Bits> order) {
   constexpr int threads = 256;

@@ -7,6 +7,7 @@
 #include <gpuarray/formula/arithmetic.hpp>
 #include <gpuarray/support/numbers.hpp>
 
+// The bins of a histogram over a range, all of one width.
 namespace GPUARRAY_NAMESPACE::detail {
 
 /// Finds a sample's bin among the edges that NumPy makes: `linspace` in `Bound`, rounded to `Real`.
@@ -31,7 +32,7 @@ class even_bins {
     sure_ = static_cast<Real>(0.5 - std::numeric_limits<Real>::epsilon() * 4 * (last_ + 1 + reach));
   }
 
-  /// Whether there are so many bins, and their edges are finite and differ.
+  /// Whether the constructor could make that many bins, with finite and distinct edges.
   [[nodiscard]] bool has_edges_for(std::int64_t bins) const {
     return bins == last_ + 1 && std::isfinite(low_) && std::isfinite(high_) && low_ < edge(1) &&
            edge(last_) < high_;

@@ -5,6 +5,7 @@
 
 #include <gpuarray/backend/intrinsics.hpp>
 
+// How a kernel tells the host of a bad index or value.
 namespace GPUARRAY_NAMESPACE::detail {
 
 /// The first index that a kernel found out of range, or value that it refused. It lives in

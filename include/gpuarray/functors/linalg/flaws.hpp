@@ -4,12 +4,13 @@
 
 #include <gpuarray/backend/intrinsics.hpp>
 
+// How a solver's kernel tells the host of a bad matrix.
 namespace GPUARRAY_NAMESPACE::detail::solvers {
 
 enum class flaw : std::uint8_t { singular, indefinite, unconverged, not_finite, bad_pivot };
 inline constexpr int flaw_count = 5;
 
-/// What kernels tell of bad matrices. The earliest one has the largest code.
+/// Keeps the largest code, which names the first bad matrix and its flaw.
 struct flaw_report {
   std::int64_t* code;
   std::int64_t count;

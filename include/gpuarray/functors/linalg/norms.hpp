@@ -63,7 +63,8 @@ struct euclidean_norm {
   }
 };
 
-/// Any other order. Powers are those of ratios to the magnitude that counts most.
+/// A norm of any other order. It takes powers of ratios to the dominant magnitude, so that none
+/// overflows.
 template <class T>
 struct power_norm {
   struct state {

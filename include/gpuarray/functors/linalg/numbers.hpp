@@ -65,7 +65,7 @@ GPUARRAY_DEVICE real_t<T> squared_modulus(T x) {
   return is_complex<T> ? square + imaginary_part(x) * imaginary_part(x) : square;
 }
 
-/// It keeps a NaN from either side.
+/// A NaN on either side wins.
 template <class Real>
 GPUARRAY_DEVICE Real larger(Real a, Real b) {
   return a > b || a != a ? a : b;

@@ -13,7 +13,7 @@ namespace GPUARRAY_NAMESPACE::detail::solvers {
 template <class T>
 struct matrix_scales {
   using real = real_t<T>;
-  /// It makes every stored exponent positive, and leaves 0 for a matrix of zeros.
+  /// The bias makes every stored exponent positive, so that 0 can stand for a matrix of zeros.
   static constexpr int bias = safe_exponent<real> + 1;
 
   std::int64_t* exponents;

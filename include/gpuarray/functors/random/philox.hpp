@@ -4,6 +4,7 @@
 
 #include <gpuarray/support/config.hpp>
 
+// The random bits behind every distribution.
 namespace GPUARRAY_NAMESPACE::detail {
 
 /// 128 bits: a counter, or the random bits that it gives.
@@ -11,8 +12,7 @@ struct philox_block {
   std::uint32_t words[4];
 };
 
-/// Philox4x32-10, from Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2,
-/// 3".
+/// Philox4x32-10, from Salmon et al., "Parallel random numbers: as easy as 1, 2, 3".
 GPUARRAY_FN inline philox_block philox(philox_block state, std::uint64_t key) {
   const auto low = [](std::uint64_t bits) { return static_cast<std::uint32_t>(bits); };
   std::uint32_t key_0 = low(key);

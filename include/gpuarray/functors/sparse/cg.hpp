@@ -5,6 +5,7 @@
 
 #include <gpuarray/types/element.hpp>
 
+// The part of `cg` that runs on scalars, which stay on the device.
 namespace GPUARRAY_NAMESPACE::detail::csr {
 
 /// The scalars of conjugate gradients, which are real for a Hermitian matrix.

@@ -4,6 +4,7 @@
 
 #include <gpuarray/support/config.hpp>
 
+// Reading, writing and searching the indices of a sparse matrix.
 namespace GPUARRAY_NAMESPACE::detail::csr {
 
 /// Indices of 32 or 64 bits, for tasks whose speed does not depend on knowing which.

@@ -5,6 +5,7 @@
 
 #include <gpuarray/formula/arithmetic.hpp>
 
+// Turns covariances into correlation coefficients.
 namespace GPUARRAY_NAMESPACE::detail {
 
 /// A complex number counts as two neighbouring parts, which are scaled and clipped alike.

@@ -4,6 +4,7 @@
 
 #include <gpuarray/functors/sorting/search.hpp>
 
+// The function of `interp`: straight lines between sorted points.
 namespace GPUARRAY_NAMESPACE::detail {
 
 template <class X, class Y>

@@ -13,7 +13,7 @@ namespace GPUARRAY_NAMESPACE::detail {
 template <class T>
 inline constexpr T no_number = std::numeric_limits<T>::quiet_NaN();
 
-/// Takes NaN for the identity.
+/// Replaces each NaN by the identity.
 template <class T, class Combine>
 struct fold_of_numbers : fold<T, Combine> {
   [[nodiscard]] GPUARRAY_DEVICE T add(T total, T value, std::int64_t /*index*/) const {

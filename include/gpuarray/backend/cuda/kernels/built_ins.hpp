@@ -14,7 +14,7 @@ using ::max;
 using ::min;
 }  // namespace built_in
 #else
-// At file scope these two would capture a user's calls.
+// They have a namespace of their own, since at file scope they would capture a user's calls.
 namespace built_in {
 int max(int a, int b);
 int min(int a, int b);

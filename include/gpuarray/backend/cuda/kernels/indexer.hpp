@@ -90,8 +90,8 @@ struct indexer {
   divider extents[max_rank - 1];  // the first counts packs; the outermost needs none
   Offset strides[max_rank][N];
 
-  /// Adds to `at` the place of a pack, which may lie past the end. NVRTC would load a default of
-  /// `{}` from memory.
+  /// Adds to `at` the place of a pack, which may lie past the end. The default is spelled out,
+  /// since NVRTC would load `{}` from memory.
   template <bool MayLead = false>
   [[nodiscard]] GPUARRAY_DEVICE place<N, Offset> locate(
       std::uint32_t pack, place<N, Offset> at = place<N, Offset>()) const {

@@ -17,8 +17,8 @@ enum class source : std::uint8_t {
   maybe_repeated,  // the same, and its packs may be interleaved
 };
 
-/// How a kernel reaches the packs of one operand. But for packs cut short by the end of a row, the
-/// whole grid takes the same branch.
+/// How a kernel reaches the packs of one operand. The whole grid takes the same branch, except for
+/// packs that the end of a row cuts short.
 struct operand_access {
   char* data;
   std::int64_t step;     // bytes between the elements of a pack

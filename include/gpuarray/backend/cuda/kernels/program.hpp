@@ -126,7 +126,7 @@ class interpreter {
     return true;
   }
 
-  /// Empty packs too, so that a warp never parts.
+  /// It visits empty packs too, so that a warp never diverges.
   template <class Use>
   GPUARRAY_DEVICE void for_each_pack(const Use& use) const {
     pack_place at{0, 0, count_};
@@ -173,7 +173,7 @@ class interpreter {
       if (count >= from.wide_from) return start_copy_of<sizeof(T) * V>(cell, from.data);
     }
     if constexpr (element<T> && sizeof(T) >= 4) {
-      // Zeros or what lay there before would send division down its slow path.
+      // The padding is 1, since zeros or stale values would send division down its slow path.
       using number =
           std::conditional_t<sizeof(T) == 4, float, std::conditional_t<sizeof(T) == 8, double, T>>;
 #pragma unroll

@@ -143,8 +143,8 @@ GPUARRAY_DEVICE void gather(const stretch<Bits>& elements, key_order<Bits> order
   if (threadIdx.x % warp_size == 0) atomicMin(&result.least_above, least);
 }
 
-/// The kernel declares it. Without optimisation, ptxas may charge the shared variables of a device
-/// function to kernels that never call it.
+/// The kernel declares this shared memory, since without optimisation ptxas may charge a device
+/// function's shared variables to kernels that never call it.
 template <class Bits, class Key>
 struct search_memory {
   static constexpr int room = tuning::rank_shared_bytes / sizeof(Bits);

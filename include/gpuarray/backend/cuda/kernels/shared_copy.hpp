@@ -9,8 +9,8 @@
 // pass through no register, so that a thread can have any number of them in flight.
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
-/// A pointer to global memory, with its origin hidden. The compiler would otherwise work out each
-/// address that follows from the indices again, at several times the instructions of a step.
+/// Hides from the compiler how a pointer to global memory was computed. It would otherwise work out
+/// each later address from the indices again, at several times the instructions of a step.
 template <class T>
 GPUARRAY_DEVICE T* settled(T* address) {
 #ifdef __CUDA_ARCH__

@@ -16,7 +16,7 @@ struct team_shape {
   int cells;
 };
 
-/// `ops/linalg/small/local_matrix.hpp` says what its calls do.
+/// `functors/linalg/small/local_matrix.hpp` says what its calls do.
 class matrix_team {
  public:
   GPUARRAY_DEVICE explicit matrix_team(const team_shape& shape)

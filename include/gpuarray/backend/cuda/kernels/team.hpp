@@ -66,7 +66,8 @@ struct team_layout {
     state = merge_in_warp(reducer, state, span);
     const unsigned first = threadIdx.x & ~(span - spacing);
     if (span <= warp_size) {
-      // Merging a with b may round otherwise than b with a, so all take the first member's result.
+      // Merging a with b may round differently from b with a, so all take the first member's
+      // result.
       return shuffled(
           state, [&](unsigned word) { return __shfl_sync(~0U, word, static_cast<int>(first)); });
     }
@@ -88,7 +89,7 @@ struct team_layout {
     return state;
   }
 
-  /// The part of that within each warp, for teams that lie across `span` threads.
+  /// The part of `merge` within each warp, for teams that lie across `span` threads.
   template <class Reducer, class State>
   GPUARRAY_DEVICE State merge_in_warp(const Reducer& reducer, State state, unsigned span) const {
     const auto merge_across = [&](int distance) {

@@ -93,7 +93,7 @@ inline bool suits_lists(const product_plan& plan) {
          min_of<std::size_t>(CUBLAS_VERSION, cublasLtGetVersion()) >= first_blas_with_lists;
 }
 
-/// Empty if cuBLASLt has no words for the plan.
+/// Empty if cuBLASLt cannot express the plan.
 inline std::optional<blas_problem> describe_problem(const product_plan& plan, cudaDataType_t input,
                                                     cudaDataType_t output) {
   // Before CUDA 13.4, a product with a vector can fault beyond 2^31 outputs.

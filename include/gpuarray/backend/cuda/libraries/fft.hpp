@@ -13,7 +13,7 @@
 // Transforms through cuFFT.
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
-/// cuFFT has no words for its statuses, and their list differs between versions.
+/// cuFFT has no messages for its statuses, and their list differs between versions.
 inline const char* meaning_of(cufftResult status) {
   switch (status) {
     case CUFFT_ALLOC_FAILED:

@@ -45,7 +45,7 @@ struct small_lu {
   }
 
  private:
-  /// A NaN becomes a pivot, and so is not lost.
+  /// How good a pivot `x` is. A NaN is the best, so that it is not lost.
   GPUARRAY_DEVICE static real_t<T> claim(T x) {
     return has_nan(x) ? highest<real_t<T>> : std::fabs(real_part(x)) + std::fabs(imaginary_part(x));
   }

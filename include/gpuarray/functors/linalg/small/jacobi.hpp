@@ -276,7 +276,7 @@ struct small_svd {
   }
 
  private:
-  /// Of two columns.
+  /// The squared lengths of two columns, and their dot product.
   struct inner_products {
     real first;
     real second;
