@@ -221,6 +221,7 @@ TEST_CASE("a failed allocation changes nothing in a product") {
     CHECK(fails_cleanly([](operands& o) { o.resized = times(o.x, o.y); }, shape));
     CHECK(fails_cleanly([](operands& o) { o.x = times(ga::flip(o.x), ga::flip(o.y)); }, shape));
     CHECK(fails_cleanly([](operands& o) { ga::gemm(1, o.x, o.y, 2, o.x); }, shape));
+    if (!ga::detail::backend::has_blas<float>) continue;  // Only BLAS copies reversed operands.
     CHECK(fails_cleanly([](operands& o) { ga::gemm(1, o.x, o.x, 2, ga::flip(o.y)); }, shape));
     CHECK(fails_cleanly([](operands& o) { ga::gemv(1, o.x, ga::flip(o.y(0)), 2, o.y(1)); }, shape));
   }
