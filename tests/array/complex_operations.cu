@@ -8,6 +8,7 @@
 
 #include <gpuarray.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/checks.hpp"
 #include "support/complex.hpp"
 
@@ -22,6 +23,18 @@ struct resonator {
   GPUARRAY_FN ga::device_complex<double> operator()(ga::device_complex<double> last,
                                                     ga::device_complex<double> input) const {
     return (last * ga::device_complex<double>(0, 1)) + input;
+  }
+};
+
+struct with_complex : operands {
+  doubles z{1i, 2i, 3, 4.0 + 2i, 5, 6i};
+
+  using operands::operands;
+
+  [[nodiscard]] description describe() const {
+    description parts = operands::describe();
+    parts["z"] = bytes_in_array(z);
+    return parts;
   }
 };
 
@@ -86,4 +99,16 @@ TEST_CASE("a complex number with one NaN part is passed over whole") {
   CHECK(holds(ga::nansum(z), {}, {2}));
   CHECK(holds(ga::nanmean(z), {}, {1}));
   CHECK(holds(ga::nanvar(z), {}, {2}, {1e-15}));
+}
+
+TEST_CASE("a failed allocation changes nothing in calls on complex numbers") {
+  const doubles z = small_complexes<complex128>({3, 4});
+  const doubles line{1i, 2i, 1.0 + 1i};
+  CHECK(fails_cleanly([&](operands& o) { o.keep(ga::cumsum(z, 0)); }));
+  CHECK(fails_cleanly([&](operands& o) { o.keep(ga::cov(z.reshape(2, 6))); }));
+  CHECK(fails_cleanly([&](operands& o) { o.keep(ga::gradient(line)); }));
+  CHECK(fails_cleanly([&](operands& o) { o.keep(ga::scan(resonator{}, 1.0, 0, line)); }));
+  CHECK(fails_cleanly<with_complex>([](with_complex& o) { ga::add_at(o.z, o.indices, o.z); }));
+  CHECK(fails_cleanly<with_complex>([](with_complex& o) { o.z(o.indices) += o.z; }));
+  CHECK(fails_cleanly<with_complex>([](with_complex& o) { o.z(ga::imag(o.z) == 2) = 9; }));
 }

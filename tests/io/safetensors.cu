@@ -8,9 +8,11 @@
 
 #include <gpuarray/safetensors.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/checks.hpp"
 #include "support/files.hpp"
 #include "support/full_disk.hpp"
+#include "support/with_file.hpp"
 
 namespace {
 
@@ -34,6 +36,12 @@ ga::safetensors_reader opened(const std::string& bytes) {
 verdict is_refused(const std::string& bytes, const char* phrase) {
   return throws<ga::io_error>([&] { return opened(bytes); }, {"safetensors_reader", phrase});
 }
+
+struct with_writer : with_file {
+  ga::safetensors_writer writer{file.path};
+
+  explicit with_writer(const ga::dims& shape) : with_file(shape) { writer.add("a", whole); }
+};
 
 }  // namespace
 
@@ -160,4 +168,13 @@ TEST_CASE("a failed or abandoned safetensors_writer leaves the old file whole") 
     CHECK(is_untouched(file));
     CHECK(throws<ga::io_error>([&] { out.close(); }, {"given up"}));
   }
+}
+
+TEST_CASE("a failed allocation changes nothing in safetensors, and leaves a writer open") {
+  const auto in = opened(file_of("{" + entry("a", "[2]", "[0,2]") + "}", "\1\2"));
+  CHECK(fails_cleanly([&](operands& o) { o.whole = in.load<int>("a"); }));
+  CHECK(fails_cleanly<with_writer>([](with_writer& o) {
+    o.writer.add("b", o.whole.T());
+    o.writer.close();
+  }));
 }

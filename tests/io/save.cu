@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
 #include <numeric>
 #include <string>
 #include <vector>
@@ -17,6 +16,7 @@
 #include "support/checks.hpp"
 #include "support/files.hpp"
 #include "support/full_disk.hpp"
+#include "support/with_file.hpp"
 
 namespace {
 
@@ -37,19 +37,6 @@ std::string archive_of_b(ga::compression method) {
   out.close();
   return content_of(file.path);
 }
-
-struct with_file : operands {
-  scratch_file file{"old"};
-
-  using operands::operands;
-
-  [[nodiscard]] description describe() const {
-    description parts = operands::describe();
-    parts["the file"] = content_of(file.path);
-    parts["the folder"] = text(std::distance(fs::directory_iterator(file.folder), {}));
-    return parts;
-  }
-};
 
 struct with_archive : with_file {
   ga::npz_writer archive{file.path};

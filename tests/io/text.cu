@@ -10,8 +10,10 @@
 #include <gpuarray/complex.hpp>
 #include <gpuarray/text.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/checks.hpp"
 #include "support/files.hpp"
+#include "support/with_file.hpp"
 
 using namespace support;
 
@@ -265,4 +267,11 @@ TEST_CASE("public tables in every form (needs GPUARRAY_DATA)" * doctest::skip(no
   const auto points = table_in(norris, {.skip_rows = 60});
   REQUIRE(points.shape() == ga::dims{36, 2});
   CHECK(holds(points(1), {2}, {338.8, 337.4}));
+}
+
+TEST_CASE("a failed allocation changes nothing in reading or writing a table") {
+  const std::string tall = repeated("1,2,3\n", 200000);
+  CHECK(fails_cleanly([](operands& o) { o.keep(table_in("a,b\n1,2\n3,4\n")); }));
+  CHECK(fails_cleanly([&](operands& o) { o.keep(table_in(tall)); }));
+  CHECK(fails_cleanly<with_file>([](with_file& o) { ga::save_text(o.file.path, o.x.T() * 0.1F); }));
 }

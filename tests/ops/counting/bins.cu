@@ -8,6 +8,7 @@
 
 #include <gpuarray.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/checks.hpp"
 #include "support/piece_limit.hpp"
 
@@ -140,6 +141,17 @@ TEST_CASE("a weighted histogram finds its range") {
   CHECK(throws<ga::value_error>(
       [&] { return ga::graph([&] { return ga::histogram(samples, weights(slice(3)), 2); }); },
       {"histogram", "graph"}));
+}
+
+TEST_CASE("a failed allocation changes nothing in sums by bins") {
+  // Bins that fit in shared memory, and bins that do not.
+  for (const int64_t bins : {4, 60000}) {
+    CAPTURE(bins);
+    CHECK(fails_cleanly([&](operands& o) { o.y = ga::histogram(o.indices, o.y, bins, -0.5, 3.5); },
+                        6));
+    CHECK(fails_cleanly([&](operands& o) { o.y = ga::histogram(o.indices, o.y, bins); }, 6));
+  }
+  CHECK(fails_cleanly([](operands& o) { ga::add_at(o.x, o.indices, ga::flip(o.x)); }, {6, 45}));
 }
 
 }  // namespace bins_tests

@@ -5,6 +5,7 @@
 
 #include <gpuarray.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/checks.hpp"
 
 using namespace support;
@@ -74,4 +75,11 @@ TEST_CASE("histogram2d counts points, between edges of double") {
   CHECK(refuses(1 << 16, 1, "2^30"));
   CHECK(throws<ga::shape_error>([&] { return ga::histogram2d(x, floats(), 2, {0, 1}, {0, 1}); },
                                 {"histogram2d", "(8,)", "(0,)"}));
+}
+
+TEST_CASE("a failed allocation changes nothing in locating and counting points") {
+  CHECK(fails_cleanly([](operands& o) { o.keep(ga::nonzero(o.x).at(1)); }));
+  CHECK(fails_cleanly([](operands& o) { o.keep(ga::argwhere(o.x.T())); }));
+  CHECK(fails_cleanly(
+      [](operands& o) { o.keep(ga::histogram2d(o.x, o.y, {2, 3}, {0, 7}, {0, 5})); }));
 }

@@ -5,6 +5,7 @@
 
 #include <gpuarray.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/checks.hpp"
 #include "support/piece_limit.hpp"
 
@@ -116,6 +117,11 @@ TEST_CASE("scan names a bad axis, shape or initial value") {
                                 {"scan", "(3,)", "(2,)"}));
   CHECK(throws<ga::value_error>([&] { return ga::scan(mix{}, -1, 0, scrambled(2), bytes); },
                                 {"scan", "-1", "uint32"}));
+}
+
+TEST_CASE("a failed allocation changes nothing in a recurrence") {
+  CHECK(fails_cleanly([](operands& o) { o.x = ga::scan(add{}, o.x(0), 1, o.x.T()); }));
+  CHECK(fails_cleanly([](operands& o) { o.x = ga::scan(add{}, floats{100}, 0, -o.x); }));
 }
 
 }  // namespace recurrence_tests

@@ -120,9 +120,13 @@ TEST_CASE("a transform repeats its bits, with a new plan and any number of threa
   }
 }
 
-TEST_CASE("a transform that runs out of memory changes nothing") {
+TEST_CASE("a failed allocation changes nothing in a transform") {
   CHECK(fails_cleanly([](operands& o) { o.keep(fft::fft2(o.x)); }));
   CHECK(fails_cleanly([](operands& o) { o.y = fft::irfft2(fft::rfft2(o.x)); }));
   CHECK(fails_cleanly([](operands& o) { o.resized = fft::hfft(o.x, {.axis = 1}); }, {6, 5, 7}));
   CHECK(fails_cleanly([](operands& o) { o.resized = fft::convolve(o.x, o.y); }, {9, 8}));
+  CHECK(fails_cleanly([](operands& o) { o.keep(fft::ifft(o.x, {.n = 9, .axis = 0})); }, {6, 5}));
+  CHECK(fails_cleanly([](operands& o) { o.keep(fft::ihfft(o.x)); }));
+  CHECK(fails_cleanly([](operands& o) { o.x = fft::fftshift(o.x); }));
+  CHECK(fails_cleanly([](operands& o) { o.x = fft::fftfreq<float>(9); }));
 }

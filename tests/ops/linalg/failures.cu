@@ -63,6 +63,8 @@ std::vector<named_call> every_call() {
       {"qr", [](const doubles& a) { return linalg::qr(a).q; }},
       {"svd", [](const doubles& a) { return linalg::svd(a).vh; }},
       {"eigh", [](const doubles& a) { return linalg::eigh(a).eigenvectors; }},
+      {"svdvals", [](const doubles& a) { return linalg::svdvals(a); }},
+      {"eigvalsh", [](const doubles& a) { return linalg::eigvalsh(a); }},
       {"lstsq", [](const doubles& a) { return linalg::lstsq(a(0, _, slice(2)), a(1)).residuals; }},
       {"pinv", [](const doubles& a) { return linalg::pinv(a); }},
       {"matrix_power", [](const doubles& a) { return linalg::matrix_power(a, -3); }},
@@ -208,6 +210,8 @@ TEST_CASE("a failed allocation changes nothing in a solver" * doctest::test_suit
       INFO(call.name, " of side ", n);
       CHECK(fails_cleanly([&](operands& o) { o.keep(call.run(a)); }, {2, 2}));
     }
+    CHECK(fails_cleanly([&](operands& o) { o.keep(linalg::matrix_rank(a)); }, {2, 2}));
+    CHECK(fails_cleanly([&](operands& o) { o.keep(linalg::vector_norm(a, 3, 1)); }, {2, 2}));
     CHECK(is_near(host_stack(a), host_stack(well_behaved(n)), 0));
   }
 }

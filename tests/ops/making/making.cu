@@ -7,6 +7,7 @@
 
 #include <gpuarray.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/checks.hpp"
 
 using namespace support;
@@ -94,4 +95,16 @@ TEST_CASE("windows are symmetric, and 1 for a length of 1") {
   CHECK(holds(ga::hanning<double>(-1), {0}, {}));
   const auto wide = ga::blackman<double>(1000);
   CHECK(wide.to_host() == ga::flip(wide).to_host());
+}
+
+TEST_CASE("a failed allocation changes nothing in making an array") {
+  CHECK(fails_cleanly([](operands& o) { o.keep(ga::logspace(0, 1)); }));
+  CHECK(fails_cleanly([](operands& o) { o.keep(ga::geomspace(1, 1000, 4)); }));
+  CHECK(fails_cleanly([](operands& o) { o.x = ga::identity<float>(3); }));
+  CHECK(fails_cleanly([](operands& o) { o.x = ga::diag(o.x(_, 1), -1); }));
+  CHECK(fails_cleanly([](operands& o) { o.x = ga::diag(o.x(_), 1); }));
+  CHECK(fails_cleanly([](operands& o) { o.keep(ga::blackman<double>(9)); }));
+  CHECK(fails_cleanly([](operands& o) {
+    o.result = bytes_in_array(std::get<0>(ga::meshgrid(o.indices + 8, o.whole.T())));
+  }));
 }

@@ -2,6 +2,7 @@
 
 #include <gpuarray/nn.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/checks.hpp"
 
 using namespace support;
@@ -32,4 +33,16 @@ TEST_CASE("the norms name what they refuse") {
                                 {"layer_norm"}));
   CHECK(throws<ga::shape_error>([&] { return nn::rms_norm(x(0, 0), 1); }, {"rms_norm", "no axes"}));
   CHECK(throws<ga::value_error>([&] { return nn::rms_norm(x, 1, -1); }, {"rms_norm", "epsilon"}));
+}
+
+TEST_CASE("a failed allocation changes nothing in a norm") {
+  // Rows that fuse, and rows that are too long to.
+  for (const int64_t width : {48, 150000}) {
+    CAPTURE(width);
+    const auto gain = constant(width, 2);
+    CHECK(
+        fails_cleanly([&](operands& o) { o.resized = nn::layer_norm(o.x, gain, 10); }, {2, width}));
+    CHECK(fails_cleanly([&](operands& o) { o.resized = nn::rms_norm(o.x + 0, gain, 11); },
+                        {2, width}));
+  }
 }

@@ -5,6 +5,7 @@
 
 #include <gpuarray/core.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/checks.hpp"
 
 using namespace support;
@@ -24,4 +25,9 @@ TEST_CASE("polyval promotes its arguments, and integers wrap") {
   const ga::device_array<std::int8_t> p{1, 0, 1};
   CHECK(holds(ga::polyval(p, ga::device_array<std::int8_t>{-3, 12}), {2}, {10, -111}));
   CHECK(holds(ga::polyval(p, ga::device_array<float>{0.5, 12}), {2}, {1.25, 145}));
+}
+
+TEST_CASE("a failed allocation changes nothing in polyval") {
+  CHECK(fails_cleanly([](operands& o) { o.x = ga::polyval(ga::flip(o.y(0)), o.x.T()); }, {3, 4}));
+  CHECK(fails_cleanly([](operands& o) { o.x = ga::polyval(o.y, 5); }, 4));
 }

@@ -10,6 +10,7 @@
 #include <gpuarray/complex.hpp>
 #include <gpuarray/ops/products/einsum.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/arena.hpp"
 #include "support/checks.hpp"
 #include "support/layouts.hpp"
@@ -270,4 +271,18 @@ TEST_CASE("a graph works out its contractions afresh") {
   a.copy_from(std::vector<float>(9, 2));
   step.launch();
   CHECK(holds_only(cube, {3, 3}, 432));
+}
+
+TEST_CASE("a failed allocation changes nothing in a contraction") {
+  // Too small for BLAS, and large enough.
+  for (const ga::dims& shape : {ga::dims{4, 4}, ga::dims{110, 110}}) {
+    CAPTURE(shape);
+    CHECK(
+        fails_cleanly([](operands& o) { o.x = ga::einsum("ij,kj,kl->il", o.x, o.y, o.x); }, shape));
+    CHECK(fails_cleanly([](operands& o) { o.x = ga::tensordot(o.x, o.y, 0, 1); }, shape));
+  }
+  // A letter that is reduced first, and axes that do not merge.
+  CHECK(fails_cleanly([](operands& o) { o.x = ga::einsum("ij,kl->ik", o.x, o.y); }));
+  CHECK(
+      fails_cleanly([](operands& o) { o.x = ga::einsum("bqd,rdq->rb", o.x, o.y); }, {12, 12, 12}));
 }

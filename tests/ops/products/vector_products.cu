@@ -9,6 +9,7 @@
 #include <gpuarray/ops/products/kron.hpp>
 #include <gpuarray/ops/products/vector_products.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/arena.hpp"
 #include "support/checks.hpp"
 #include "support/naive_array.hpp"
@@ -208,4 +209,13 @@ TEST_CASE("kron takes any ranks and types") {
   }));
   const auto huge = ga::broadcast_to(a(0, 0), int64_t{1} << 40);
   CHECK(throws<ga::shape_error>([&] { return ga::kron(huge, huge); }, {"kron", "overflows"}));
+}
+
+TEST_CASE("a failed allocation changes nothing in a product of vectors") {
+  CHECK(fails_cleanly([](operands& o) { o.x = ga::kron(view(o.x), o.y.T()); }, {3, 4}));
+  CHECK(fails_cleanly([](operands& o) { o.x.assign(ga::cross(o.x, o.x)); }, {5, 3}));
+  CHECK(fails_cleanly([](operands& o) { o.keep(ga::vecdot(view(o.x), view(o.y)).eval()); },
+                      {2, 150000}));
+  CHECK(fails_cleanly([](operands& o) { o.keep(ga::vdot(view(o.x), o.y.T()).eval()); }, {3, 4}));
+  CHECK(fails_cleanly([](operands& o) { o.keep(ga::trace(view(o.x)).eval()); }));
 }

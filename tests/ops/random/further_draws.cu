@@ -185,5 +185,13 @@ TEST_CASE("bad parameters and probabilities throw, and leave the generator as it
   CHECK(throws<ga::shape_error>([&] { return rng.categorical(constant({2, 0}, 1)); },
                                 {"categorical", "(2, 0)"}));
   CHECK(rng.exponential<float>(9).to_host() == generator(7).exponential<float>(9).to_host());
+}
+
+TEST_CASE("a failed allocation changes nothing in a further draw") {
+  const auto shares = constant(4, 0.25);
+  CHECK(fails_cleanly([](operands& o) { o.x = o.rng.exponential<float>(9); }));
+  CHECK(fails_cleanly([](operands& o) { o.x = o.rng.gamma<float>(9, 0.5); }));
+  CHECK(fails_cleanly([](operands& o) { o.keep(o.rng.poisson<int64_t>(9, 30)); }));
+  CHECK(fails_cleanly([&](operands& o) { o.keep(o.rng.choice(9, shares)); }));
   CHECK(fails_cleanly([](operands& o) { o.keep(o.rng.categorical(o.x)); }));
 }

@@ -178,6 +178,13 @@ TEST_CASE("a failed allocation changes nothing in joining and shifting") {
   CHECK(fails_cleanly([](operands& o) { o.whole = ga::diff(o.whole); }));
   CHECK(fails_cleanly([](operands& o) { o.whole = ga::tril(o.whole.T()); }));
   CHECK(fails_cleanly([](operands& o) { o.whole = ga::triu(o.whole); }));
+  CHECK(fails_cleanly([](operands& o) { o.whole = ga::vstack({o.whole, o.indices}); }));
+  CHECK(fails_cleanly([](operands& o) { o.whole = ga::hstack({o.whole, o.whole.T()}); }));
+  CHECK(fails_cleanly([](operands& o) { o.whole = ga::column_stack({o.indices, o.whole}); }));
+  CHECK(fails_cleanly([](operands& o) { o.whole = ga::append({o.whole.T(), o.indices}); }));
+  CHECK(fails_cleanly([](operands& o) { o.whole = ga::tile(o.whole, 2); }));
+  CHECK(fails_cleanly([](operands& o) { o.whole = ga::repeat(o.whole.T(), 2); }));
+  CHECK(fails_cleanly([](operands& o) { o.whole = ga::pad(o.whole, 2, ga::pad_mode::reflect); }));
 }
 
 TEST_CASE("property: roll of views") { for_all({2, 0}, roll_property); }

@@ -10,6 +10,7 @@
 
 #include <gpuarray/ops/signals/convolve.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/arena.hpp"
 #include "support/checks.hpp"
 #include "support/layouts.hpp"
@@ -216,4 +217,14 @@ TEST_CASE("convolve2d is one kernel, and a graph works out its convolutions afre
   step.launch();
   CHECK(holds_only(blurred, {38, 38}, 18));
   CHECK(follows(line, 1600, [](int64_t i) { return 4 * (1600 - std::abs(i - 800)); }));
+}
+
+TEST_CASE("a failed allocation changes nothing in a convolution") {
+  CHECK(fails_cleanly([](operands& o) { o.x = ga::convolve(o.x, floats{0, 1} + 0.5F, same); }, 99));
+  CHECK(fails_cleanly([](operands& o) { o.x = ga::convolve2d(o.x, o.y, same); }, {9, 8}));
+  // Few results of a long window, which a GPU sums in parts or as a reduction.
+  CHECK(fails_cleanly(
+      [](operands& o) { o.x = ga::convolve2d(o.x, o.y(slice(9, _), slice(9, _)), valid); },
+      {100, 90}));
+  CHECK(fails_cleanly([](operands& o) { o.x = ga::correlate(o.x, o.y); }, 100000));
 }

@@ -127,12 +127,20 @@ TEST_CASE("nanmedian and nanquantile rank the numbers of each line") {
   CHECK(throws<ga::value_error>([&] { return ga::nanquantile(a, -1); }, {"nanquantile", "-1"}));
 }
 
-TEST_CASE("searches that wait refuse a graph, and a failed allocation changes nothing") {
+TEST_CASE("searches that wait refuse a graph") {
   const floats a{1, 2};
   CHECK(throws<ga::value_error>([&] { return ga::graph([&] { return ga::unique_all(a); }); },
                                 {"unique_all", "graph"}));
   CHECK(throws<ga::value_error>([&] { return ga::graph([&] { return ga::digitize(a, a); }); },
                                 {"digitize", "graph"}));
+}
+
+TEST_CASE("a failed allocation changes nothing in a search") {
   CHECK(fails_cleanly([](operands& o) { o.keep(ga::unique_all(o.x).counts); }));
   CHECK(fails_cleanly([](operands& o) { o.x = ga::sort(o.x, ga::descending); }));
+  CHECK(fails_cleanly([](operands& o) { o.keep(ga::unique_inverse(o.x.T()).inverse_indices); }));
+  CHECK(fails_cleanly([](operands& o) { o.keep(ga::digitize(o.x, floats{5, 3, 1})); }));
+  CHECK(fails_cleanly([](operands& o) { o.result = text(ga::isin(o.x, o.y)); }, {3, 4}));
+  CHECK(fails_cleanly([](operands& o) { o.x = ga::nanmedian(o.x, 0); }));
+  CHECK(fails_cleanly([](operands& o) { o.keep(ga::nanquantile(o.x, {0.25, 1}, 1)); }));
 }

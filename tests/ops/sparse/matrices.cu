@@ -18,6 +18,20 @@ sparse::csr_matrix<float> single(int64_t row, int64_t col, const ga::dims& shape
   return sparse::from_coo(index_array{row}, index_array{col}, floats{1}, shape);
 }
 
+struct with_matrix : operands {
+  sparse::csr_matrix<float> a = sparse::from_dense(x);
+
+  // A matrix keeps its order by columns even if the call that made it then fails, which would count
+  // as memory in use.
+  explicit with_matrix(const ga::dims& shape) : operands(shape) { static_cast<void>(a.T()); }
+
+  [[nodiscard]] description describe() const {
+    description parts = operands::describe();
+    parts["the matrix"] = bytes_in_array(a.to_dense());
+    return parts;
+  }
+};
+
 }  // namespace
 
 TEST_CASE("a sparse matrix sorts its entries and adds up duplicates") {
@@ -131,7 +145,8 @@ TEST_CASE("property: sparse matrices agree with their dense forms") {
   });
 }
 
-TEST_CASE("sparse calls survive a failed allocation" * doctest::test_suite("repetitive")) {
+TEST_CASE("a failed allocation changes nothing in a sparse call" *
+          doctest::test_suite("repetitive")) {
   CHECK(fails_cleanly(
       [](operands& o) {
         const auto a = sparse::from_dense(o.x);
@@ -139,4 +154,20 @@ TEST_CASE("sparse calls survive a failed allocation" * doctest::test_suite("repe
         o.y = ga::matmul(o.y, sum);
       },
       {5, 5}));
+  CHECK(fails_cleanly([](operands& o) { o.y = ga::matmul(o.y, sparse::from_dense(o.x)); }, {5, 5}));
+  const auto is_clean = [](void (*call)(with_matrix&)) {
+    return fails_cleanly<with_matrix>(call, {5, 5});
+  };
+  CHECK(is_clean([](with_matrix& o) { o.a = single(0, 1); }));
+  CHECK(is_clean([](with_matrix& o) {
+    o.a = sparse::from_csr(o.a.indptr(), o.a.indices(), floats(o.a.values()), {5, 5});
+  }));
+  CHECK(is_clean([](with_matrix& o) { o.a = sparse::diags<float>({1, 2}, {0, 1}, {3, 3}); }));
+  CHECK(is_clean([](with_matrix& o) { o.a = o.a - o.a * 2; }));
+  CHECK(is_clean([](with_matrix& o) { o.a = o.a.T(); }));
+  CHECK(is_clean([](with_matrix& o) { o.x = o.a.diagonal(); }));
+  CHECK(is_clean([](with_matrix& o) { o.x = o.a.to_dense(); }));
+  CHECK(is_clean([](with_matrix& o) { o.x = ga::matmul(o.a, o.x); }));
+  CHECK(is_clean([](with_matrix& o) { o.x = ga::matmul(o.x, o.a); }));
+  CHECK(is_clean([](with_matrix& o) { o.x(0) = ga::matmul(o.a, o.x(0)); }));
 }

@@ -3,8 +3,10 @@
 
 #include <gpuarray/sparse.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/files.hpp"
 #include "support/sparse.hpp"
+#include "support/with_file.hpp"
 
 using namespace support;
 namespace sparse = ga::sparse;
@@ -99,4 +101,15 @@ TEST_CASE("public sparse matrices (needs GPUARRAY_DATA)" * doctest::skip(no_data
   const auto beam = load("LFAT5.mtx");
   CHECK(beam.nnz() == 46);
   CHECK(sparse::cg(beam, constant<double>(14, 1), {.rtol = 1e-10}).converged);
+}
+
+TEST_CASE("a failed allocation changes nothing in reading or writing Matrix Market") {
+  for (const char* rest : {"matrix coordinate real symmetric\n2 2 2\n1 1 4\n2 1 1\n",
+                           "matrix array real general\n2 2\n1\n0\n3\n4\n"}) {
+    CAPTURE(rest);
+    CHECK(fails_cleanly([&](operands& o) { o.keep(matrix_in(rest).to_dense()); }));
+  }
+  const drawn_matrix<double> a(5, 4, 9);
+  CHECK(fails_cleanly<with_file>(
+      [&](with_file& o) { sparse::save_matrix_market(o.file.path, a.matrix); }));
 }

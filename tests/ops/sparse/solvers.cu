@@ -3,6 +3,7 @@
 
 #include <gpuarray/sparse.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/sparse.hpp"
 
 using namespace support;
@@ -111,4 +112,18 @@ TEST_CASE("cg and gmres refuse bad problems") {
   const options shrinking{.preconditioner = [](const doubles&) { return doubles(1); }};
   CHECK(throws<ga::shape_error>([&] { return sparse::gmres(chain(2), b, shrinking); },
                                 {"gmres", "preconditioner", "(1,)"}));
+}
+
+TEST_CASE("a failed allocation changes nothing in cg or gmres" *
+          doctest::test_suite("repetitive")) {
+  const auto a = chain(6);
+  const auto b = counting<double>(6);
+  const doubles diagonal = a.diagonal();
+  const options given{
+      .x0 = b, .max_iterations = 3, .restart = 2, .preconditioner = [&](const doubles& r) {
+        return r / diagonal;
+      }};
+  CHECK(fails_cleanly([&](operands& o) { o.keep(sparse::cg(a, b, given).x); }, 1));
+  CHECK(fails_cleanly([&](operands& o) { o.keep(sparse::gmres(a, b, given).x); }, 1));
+  CHECK(follows(b, 6, [](int64_t i) { return i; }));
 }

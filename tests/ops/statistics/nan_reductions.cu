@@ -6,6 +6,7 @@
 
 #include <gpuarray.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/checks.hpp"
 
 using namespace support;
@@ -82,4 +83,17 @@ TEST_CASE("nan reductions have the types of their relatives") {
   static_assert(has_elements<decltype(ga::nanstd(whole)), double>);
   static_assert(has_elements<decltype(ga::nanmean(ga::device_array<ga::half>())), ga::half>);
   CHECK(holds(ga::nansum(whole), {}, {6}));
+}
+
+TEST_CASE("a failed allocation changes nothing in a nan reduction") {
+  // Few results of many terms need scratch.
+  for (const ga::dims& shape : {ga::dims{48, 48}, ga::dims{2, 150000}}) {
+    CAPTURE(shape);
+    CHECK(fails_cleanly([](operands& o) { o.keep(ga::nanmean(o.x, 1).eval()); }, shape));
+    CHECK(fails_cleanly([](operands& o) { o.keep(ga::nanvar(o.x, 1).eval()); }, shape));
+    CHECK(fails_cleanly([](operands& o) { o.keep(ga::nanargmin(o.x, 1)); }, shape));
+    CHECK(fails_cleanly([](operands& o) { o.keep(ga::nanargmax(o.x)); }, shape));
+  }
+  CHECK(fails_cleanly([](operands& o) { o.x = o.x - ga::nanmax(o.x, -1, ga::keepdims); },
+                      {2, 150000}));
 }

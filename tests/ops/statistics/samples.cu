@@ -5,6 +5,7 @@
 
 #include <gpuarray.hpp>
 
+#include "support/allocation_failure.hpp"
 #include "support/checks.hpp"
 
 using namespace support;
@@ -122,4 +123,16 @@ TEST_CASE_FIXTURE(measurements, "interp joins points by straight lines") {
   CHECK(holds(ga::interp(floats(), x, w), 0, {}));
   CHECK(throws<ga::shape_error>([&] { return ga::interp(x, x, table); }, {"interp", "(3, 4)"}));
   CHECK(throws<ga::value_error>([&] { return ga::interp(x, floats(), floats()); }, {"empty"}));
+}
+
+TEST_CASE("a failed allocation changes nothing in statistics") {
+  const measurements m;
+  CHECK(fails_cleanly([&](operands& o) { o.keep(ga::average(o.x, m.w, 1).eval()); }, {3, 4}));
+  CHECK(fails_cleanly([&](operands& o) { o.keep(ga::cov(m.x, m.w)); }, {3, 4}));
+  CHECK(fails_cleanly([&](operands& o) { o.keep(ga::corrcoef(m.table.T(), {.rowvar = false})); },
+                      {3, 4}));
+  CHECK(fails_cleanly([&](operands& o) { o.keep(ga::trapezoid(o.x, m.x).eval()); }, {3, 4}));
+  CHECK(fails_cleanly([](operands& o) { o.x = ga::gradient(o.x, 0.5, 0); }, {3, 4}));
+  CHECK(fails_cleanly([&](operands& o) { o.x = ga::gradient(o.x.T(), m.x, 0); }, {3, 4}));
+  CHECK(fails_cleanly([&](operands& o) { o.keep(ga::interp(o.x.T(), m.x, m.w)); }, {3, 4}));
 }
