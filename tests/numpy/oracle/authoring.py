@@ -8,8 +8,21 @@ from functools import partial
 from random import Random
 from typing import Protocol, TypeVar
 
+from calls import Call, Called, CallPlan
 from cases import Case, Unfit
-from elements import DOUBLE, ELEMENTS, FLOAT, Element, Shape, promoted, result_of
+from complex_forms import COMPLEX_OPERATIONS, complex_form
+from elements import (
+    COMPLEX64,
+    COMPLEX128,
+    DOUBLE,
+    ELEMENTS,
+    FLOAT,
+    REALS,
+    Element,
+    Shape,
+    promoted,
+    result_of,
+)
 from elementwise import OPERATIONS, spelled
 from expressions import (
     Axes,
@@ -30,6 +43,7 @@ from expressions import (
 from moves import MOVES, SLICE, Moved, Plan, widened, window
 from products import PRODUCTS
 from reductions import REDUCTIONS, Reduction
+from sparse_products import SparseMatrix
 
 # Reductions and products take most of the time to compile.
 MOST_HEAVY_NODES = 2
@@ -45,14 +59,16 @@ Entry = TypeVar("Entry", bound=Weighted)
 
 
 class ExpressionAuthor:
-    def __init__(self, seed: int, number: int) -> None:
+    def __init__(self, seed: int, number: int, is_complex: bool) -> None:
         self.random = Random(f"{seed} {number}")
         self.counter = itertools.count()
         self.frame = Frame(Case.shape)
         self.buffers: list[Buffer] = []
         self.heavy_nodes = 0
-        elements = [*ELEMENTS.values(), FLOAT, FLOAT, FLOAT, FLOAT, DOUBLE]
-        self.elements = [self.random.choice(elements)] * 5 + self.random.sample(elements, 2)
+        self.is_complex = is_complex or self.chance(0.12)
+        reals = [*REALS, FLOAT, FLOAT, FLOAT, FLOAT, DOUBLE]
+        usual = self.random.choice([COMPLEX64, COMPLEX128] if self.is_complex else reals)
+        self.elements = [usual] * 5 + self.random.sample(reals, 2)
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
@@ -72,6 +88,12 @@ class ExpressionAuthor:
         element = self.random.choice([ELEMENTS["int32"], FLOAT, DOUBLE])
         numbers: list[float] = [0.1, 0.5, 1.5, 2.0] if element.is_floating else [1, 2, 3, 7]
         return Scalar(replace(element, is_scalar=True), False, (), self.random.choice(numbers))
+
+    def any_scalar(self) -> Scalar:
+        if not self.is_complex or self.chance(0.6):
+            return self.scalar()
+        element = replace(self.random.choice([COMPLEX64, COMPLEX128]), is_scalar=True)
+        return Scalar(element, False, (), self.random.choice([1j, 0.5 - 2j, -3 + 0.25j]))
 
     def array(self, frame: Frame, element: Element, full: bool) -> Memory:
         return Input(element, full, (), self.name("a"), frame)
@@ -121,12 +143,13 @@ class ExpressionAuthor:
 
     def combined(self, *operands: Node) -> Node:
         """An operation that takes these operands, in any order, and perhaps scalars."""
+        table = COMPLEX_OPERATIONS if any(x.element.is_complex for x in operands) else OPERATIONS
         while True:
-            operation = self.entry([each for each in OPERATIONS if each.arity >= len(operands)])
+            operation = self.entry([each for each in table if each.arity >= len(operands)])
             missing = operation.arity - len(operands)
             if missing and self.chance(0.7):
                 continue
-            arguments = [*operands, *(self.scalar() for _ in range(missing))]
+            arguments = [*operands, *(self.any_scalar() for _ in range(missing))]
             self.random.shuffle(arguments)
             types = [each.element for each in arguments]
             numbers = types[operation.conditions :]
@@ -144,7 +167,14 @@ class ExpressionAuthor:
 
     def cast(self, frame: Frame, depth: int, full: bool) -> Node:
         operand = self.expression(frame, depth - 1, full)
-        return Cast(self.random.choice(list(ELEMENTS.values())), operand.is_full, (operand,))
+        element = self.random.choice(list(ELEMENTS.values()) if self.is_complex else REALS)
+        return Cast(element, operand.is_full, (operand,))
+
+    def acceptable(self, node: Node, entry: Reduction | Call) -> Node:
+        if entry.takes_complex or not node.element.is_complex:
+            return node
+        name = self.random.choice(["real", "imag", "abs"])
+        return applied(complex_form(f"ga::{name}({{}})"), node)
 
     def twin(self, node: Node) -> Node:
         """An expression of the same C++ type, on other memory."""
@@ -215,6 +245,12 @@ class ExpressionAuthor:
     ) -> Reduced:
         self.heavy_nodes += 1
         operand = self.expression(frame, self.random.randrange(depth), True)
+        return self.reduction_of(operand, entry, axes, keepdims)
+
+    def reduction_of(
+        self, operand: Node, entry: Reduction, axes: Axes | None, keepdims: bool
+    ) -> Reduced:
+        operand = self.acceptable(operand, entry)
         return Reduced(entry.result(operand.element), True, (operand,), entry, axes, keepdims)
 
     def rows(self, frame: Frame, depth: int, full: bool) -> Node:
@@ -269,6 +305,29 @@ class ExpressionAuthor:
         if self.chance(0.4):  # A layer, which runs as one launch.
             bias = self.random.choice([self.array, self.view])(frame, common, False)
             node = applied(spelled("({} + {})"), node, bias)
-            if self.chance(0.6):
+            if self.chance(0.6) and not common.is_complex:
                 node = applied(spelled(self.pick({"ga::relu({})": 2, "ga::gelu({})": 1})), node)
         return node
+
+    def called(self, call: Call, frame: Frame) -> Node:
+        self.heavy_nodes += MOST_HEAVY_NODES
+        name = self.name("e")
+
+        def plan(case: Case) -> CallPlan:
+            return case.once(name, lambda: call.plan(case, frame.shape(case)))
+
+        def operand(k: int) -> Node:
+            own = Frame(lambda case: plan(case).shapes[k])
+            if k == call.sparse:
+                return SparseMatrix(
+                    self.random.choice(self.elements), True, (), self.name("a"), own
+                )
+            depth = int(call.sparse is None and self.chance(0.3))
+            return self.acceptable(self.expression(own, depth, True), call)
+
+        operands = [operand(k) for k in range(call.operands)]
+        # The promotion of three types depends on their order, which NumPy's does not.
+        if len({each.element for each in operands}) > 2:
+            operands[2] = Cast(operands[0].element, True, (operands[2],))
+        result = call.result([each.element for each in operands])
+        return Called(result, True, tuple(operands), call, name, plan)

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from elements import BOOL, Array, Element, Shape, converted
+from elements import BOOL, DOUBLE, Array, Element, Shape, converted
 from values import Value, exact
 
 T = TypeVar("T")
@@ -67,6 +67,8 @@ class Case:
 
     def values(self, element: Element, count: int) -> Array:
         draw = self.generator
+        if element.is_complex:
+            return self.values(DOUBLE, 2 * count).astype(float).view(complex)
         if element == BOOL:
             return draw.random(count) < self.random.choice([0.1, 0.5, 0.5, 0.9])
         if self.style == "whole":

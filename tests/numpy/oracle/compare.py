@@ -19,12 +19,16 @@ import numpy as np
 import records
 import verdicts
 from cases import Case
-from programs import Author, Program
+from programs import FOCUSES, Author, Program
 
 HERE = Path(__file__).resolve().parent
 COMPILERS = {
     "cpu": f"{os.environ.get('CXX', 'c++')} -x c++ unit.cu -fopenmp",
     "cuda": "nvcc unit.cu --extended-lambda -arch=native -lcublasLt",
+}
+LIBRARIES = {
+    "cpu": {"fft.hpp": "-lfftw3 -lfftw3f"},
+    "cuda": {"fft.hpp": "-lcufft", "sparse.hpp": "-lcusparse"},
 }
 
 
@@ -46,21 +50,26 @@ def parse_options() -> argparse.Namespace:
     add("--jobs", type=int, default=os.cpu_count(), help="how many units to work on at once")
     add("--per-unit", type=int, default=16, help="how many programs to compile together")
     add("--flags", default="", help="more for the compiler, as in --flags='-O2 -march=native'")
+    add("--focus", choices=FOCUSES, help="draw only programs of this kind")
     add("--program", type=int, help="run only this program")
     add("--case", type=int, help="run only this case")
     add("--keep", type=Path, help="leave the sources and data in this folder")
     return parser.parse_args()
 
 
-def unit_source(programs: list[Program]) -> str:
+def unit_source(programs: list[Program], headers: list[str]) -> str:
     table = ", ".join(f'{{"{each.number}", program_{each.number}}}' for each in programs)
     main = f"int main(int argc, char** argv) {{ return oracle::run({{{table}}}, argc, argv); }}\n"
-    return "\n".join(['#include "harness.hpp"\n', *(each.source() for each in programs), main])
+    includes = "".join(f"#include <gpuarray/{each}>\n" for each in headers)
+    return "\n".join(
+        [includes + '#include "harness.hpp"\n', *(each.source() for each in programs), main]
+    )
 
 
 def failure(options: argparse.Namespace, program: Program, case: int | None, fault: str) -> str:
     command = [sys.executable, sys.argv[0], "--backend", options.backend]
     command += [f"--flags={options.flags}"] if options.flags else []
+    command += ["--focus", options.focus] if options.focus else []
     command += ["--seed", program.seed, "--program", program.number]
     command += ["--cases", options.cases] if case is None else ["--case", case]
     details = "" if case is None else f"Case {case}:\n{verdicts.describe(program.run(case))}"
@@ -88,9 +97,11 @@ def check_unit(options: argparse.Namespace, root: Path, numbers: range) -> Repor
 
     folder = root / f"unit_{numbers[0]}"
     folder.mkdir(parents=True, exist_ok=True)
-    programs = [Author(options.seed, number).program for number in numbers]
-    (folder / "unit.cu").write_text(unit_source(programs))
+    programs = [Author(options.seed, number, options.focus).program for number in numbers]
+    headers = sorted({header for each in programs for header in each.headers()})
+    (folder / "unit.cu").write_text(unit_source(programs, headers))
     command = shlex.split(f"{COMPILERS[options.backend]} -std=c++20 -o unit {options.flags}")
+    command += " ".join(LIBRARIES[options.backend].get(each, "") for each in headers).split()
     if fault := execute([*command, f"-I{HERE}", f"-I{HERE.parents[2] / 'include'}"], folder):
         fault = f"its unit does not compile, {fault}"
         return Report(failures=[failure(options, each, None, fault) for each in programs])

@@ -21,12 +21,20 @@ class Element:
 
     @property
     def kind(self) -> int:
-        """Assignment may not go down this order: bools, integers, floats."""
-        return {"b": 0, "i": 1, "u": 1, "f": 2}[self.dtype.kind]
+        """Assignment may not go down this order: bools, integers, floats, complex numbers."""
+        return {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}[self.dtype.kind]
 
     @property
     def is_floating(self) -> bool:
         return self.dtype.kind == "f"
+
+    @property
+    def is_complex(self) -> bool:
+        return self.dtype.kind == "c"
+
+    @property
+    def is_rounded(self) -> bool:
+        return self.is_floating or self.is_complex
 
     @property
     def computed_as(self) -> "Element":
@@ -59,7 +67,10 @@ HALF = known_to_numpy("float16", "ga::half")
 BFLOAT16 = Element("bfloat16", "ga::bfloat16", np.dtype("float16"))
 FLOAT = known_to_numpy("float32", "float")
 DOUBLE = known_to_numpy("float64", "double")
-ELEMENTS = {each.name: each for each in [BOOL, *INTEGERS, HALF, BFLOAT16, FLOAT, DOUBLE]}
+COMPLEX64 = known_to_numpy("complex64", "ga::complex64")
+COMPLEX128 = known_to_numpy("complex128", "ga::complex128")
+REALS = [BOOL, *INTEGERS, HALF, BFLOAT16, FLOAT, DOUBLE]
+ELEMENTS = {each.name: each for each in [*REALS, COMPLEX64, COMPLEX128]}
 
 
 def from_numpy(dtype: np.dtype[Any], arguments: Sequence[Element]) -> Element:
@@ -73,10 +84,10 @@ def from_numpy(dtype: np.dtype[Any], arguments: Sequence[Element]) -> Element:
 def promoted(arguments: Sequence[Element]) -> Element:
     scalars = [each for each in arguments if each.is_scalar]
     common = np.result_type(*(each.dtype for each in arguments if not each.is_scalar))
-    floating = [each.dtype for each in scalars if each.is_floating]
-    if floating and common.kind != "f":  # A floating scalar beside integers keeps its type.
+    floating = [each.dtype for each in scalars if each.is_rounded]
+    if floating and common.kind not in "fc":  # A floating scalar beside integers keeps its type.
         return ELEMENTS[np.result_type(*floating).name]
-    numbers = (1.0 if each.is_floating else 1 for each in scalars)
+    numbers = (1j if each.is_complex else 1.0 if each.is_floating else 1 for each in scalars)
     return from_numpy(np.result_type(common, *numbers), arguments)
 
 
@@ -93,6 +104,10 @@ def floating(x: Array) -> Array:
 
 def converted(x: Array, to: Element) -> Array:
     """As astype does it. Floating values are held as float64, whatever they are rounded to."""
+    if to.is_complex:
+        return x.astype(to.dtype).astype(complex)
+    if x.dtype.kind == "c" and to != BOOL:
+        x = x.real
     if to == BFLOAT16:
         unit = np.ldexp(1.0, np.maximum(np.frexp(x.astype(float))[1], -125) - 8)
         return converted(np.asarray(np.rint(x / unit) * unit), FLOAT)

@@ -29,6 +29,8 @@ class Operation:
     cancels: bool = False
     # A smaller result has the error of one this large, since it comes from terms that are.
     least_size: float = 0
+    # Whether it gives a view of an array or view.
+    views: bool = False
     weight: float = 1
 
     @property
@@ -41,6 +43,8 @@ class Operation:
         # Promotion comes first, as in the library. NumPy's hypot of int16 and uint16 skips it.
         common = promoted(numbers) if numbers else BOOL
         result = result_of(self.numpy, conditions + [common] * len(numbers))
+        if common.is_complex:
+            return result, conditions + [common] * len(numbers)
         if result == BOOL and not any(each.is_floating for each in numbers):
             return result, conditions + list(numbers)  # Integers are compared as they are.
         return result, conditions + [common if result == BOOL else result] * len(numbers)
@@ -48,10 +52,13 @@ class Operation:
     def apply(self, result: Element, types: Sequence[Element], given: Sequence[Value]) -> Value:
         arguments = [as_argument(*pair) for pair in zip(given, types, strict=True)]
         expected, bound = spread(self.numpy, arguments)
-        if self.jumps and types[-1].is_floating:
+        if self.jumps and types[-1].is_rounded:
             bound = np.where(self.jumps(*arguments), np.inf, bound)
-        if self.error and result.is_floating:
+        if self.error and result.is_rounded:
             expected, bound = self.rounded(result.computed_as, arguments, expected, bound)
+        if self.error and types[-1].is_complex:  # Formulas differ in which part an infinity spoils.
+            for numbers in (expected, *(each.expected for each in arguments)):
+                bound = np.where(np.isfinite(numbers), bound, np.inf)
         return bounded(result, expected, bound)
 
     def rounded(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import layouts
 import numpy as np
 from cases import Case, Unfit
+from complex_forms import complex_form
 from elements import Element, Shape, converted
 from elementwise import Operation
 from products import Product, broadcast_from
@@ -59,6 +60,13 @@ class Node:
     def declaration(self) -> list[str]:
         return []
 
+    def headers(self) -> list[str]:
+        """Those that harness.hpp leaves out."""
+        return []
+
+    def is_view(self) -> bool:
+        return False
+
     def walk(self) -> Iterator["Node"]:
         """Each node comes after those that it needs."""
         for argument in self.arguments:
@@ -68,9 +76,11 @@ class Node:
 
 @dataclass(eq=False)
 class Scalar(Node):
-    number: float
+    number: complex
 
     def source(self) -> str:
+        if self.element.is_complex:
+            return f"{self.element.source}({self.number.real}, {self.number.imag})"
         return f"{self.number}{'F' if self.element.name == 'float32' else ''}"
 
     def value(self, case: Case) -> Value:
@@ -138,6 +148,9 @@ class View(Memory):
     def declaration(self) -> list[str]:
         return [f'auto {self.name} = c.view("{self.name}", {self.owner.name});']
 
+    def is_view(self) -> bool:
+        return True
+
     def steps(self, case: Case) -> layouts.Steps:
         return case.once(self, lambda: self.draw(case))
 
@@ -166,6 +179,9 @@ class Part(Named):
             f'c.expect_type<{self.element.source}>("{self.name}", {self.name});',
         ]
 
+    def is_view(self) -> bool:
+        return self.arguments[0].is_view()
+
     def value(self, case: Case) -> Value:
         return self.arguments[0].value(case)
 
@@ -187,6 +203,10 @@ class Applied(Node):
     def source(self) -> str:
         return self.operation.source.format(*(each.source() for each in self.arguments))
 
+    def is_view(self) -> bool:
+        first = self.arguments[0]
+        return self.operation.views and (isinstance(first, Memory) or first.is_view())
+
     def value(self, case: Case) -> Value:
         values = [each.value(case) for each in self.arguments]
         return self.operation.apply(self.element, self.types, values)
@@ -194,6 +214,8 @@ class Applied(Node):
 
 def applied(operation: Operation, *arguments: Node) -> Applied:
     """Raises TypeError if the operation does not take these types."""
+    if any(each.element.is_complex for each in arguments):
+        operation = complex_form(operation.source)
     result, types = operation.types([each.element for each in arguments])
     return Applied(result, any(each.is_full for each in arguments), arguments, operation, types)
 

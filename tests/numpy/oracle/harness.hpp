@@ -19,7 +19,7 @@
 #include <utility>
 #include <vector>
 
-#include <gpuarray/core.hpp>
+#include <gpuarray/complex.hpp>
 #include <gpuarray/ops/indexing/subscripts.hpp>
 #include <gpuarray/ops/rearranging/join.hpp>
 #include <gpuarray/ops/rearranging/pad.hpp>
@@ -35,6 +35,18 @@ namespace oracle {
 template <class Operand>
 auto sliced(const Operand& e, const ga::dims& n) {
   return ga::swapaxes(ga::swapaxes(e, 0, n[0])(ga::slice(n[1], n[2], n[3])), 0, n[0]);
+}
+
+inline ga::dims dims(const std::vector<std::int64_t>& numbers) {
+  ga::dims result;
+  for (const std::int64_t number : numbers) result.push_back(number);
+  return result;
+}
+
+inline std::string text(const std::vector<std::int64_t>& codes) {
+  std::string result;
+  for (const std::int64_t code : codes) result += static_cast<char>(code);
+  return result;
 }
 
 // All cases are uploaded together and downloaded at the end, so the host never waits in between.
@@ -114,13 +126,16 @@ class cases {
     return v;
   }
 
-  [[nodiscard]] std::int64_t number(const std::string& name) const { return numbers(name).at(0); }
-
-  [[nodiscard]] ga::dims axes(const std::string& name) const {
-    ga::dims result;
-    for (const std::int64_t axis : numbers(name)) result.push_back(axis);
+  [[nodiscard]] std::vector<std::int64_t> numbers(const std::string& name) const {
+    const std::string& bytes = records_.at(current_).at(name).bytes;
+    std::vector<std::int64_t> result(bytes.size() / sizeof(std::int64_t));
+    bytes.copy(reinterpret_cast<char*>(result.data()), bytes.size());
     return result;
   }
+
+  [[nodiscard]] std::int64_t number(const std::string& name) const { return numbers(name).at(0); }
+
+  [[nodiscard]] ga::dims axes(const std::string& name) const { return dims(numbers(name)); }
 
   [[nodiscard]] const ga::stream& stream(const std::string& name) const {
     return streams_.at(number(name));
@@ -157,13 +172,6 @@ class cases {
           ga::to_device(std::span(values.get(), count), shape));
     }
   };
-
-  [[nodiscard]] std::vector<std::int64_t> numbers(const std::string& name) const {
-    const std::string& bytes = records_.at(current_).at(name).bytes;
-    std::vector<std::int64_t> result(bytes.size() / sizeof(std::int64_t));
-    bytes.copy(reinterpret_cast<char*>(result.data()), bytes.size());
-    return result;
-  }
 
   std::map<int, std::map<std::string, record>> records_;
   int current_ = 0;

@@ -25,7 +25,7 @@ class Product:
             return np.asarray(self.numpy(test(a), ones[1]) + self.numpy(ones[0], test(b)) > 0)
 
         expected = np.asarray(self.numpy(a.expected, b.expected))
-        if not result.is_floating:
+        if not result.is_rounded:
             return bounded(result, expected, np.where(touched_by(lambda x: x.bound > 0), np.inf, 0))
 
         computed, depth = result.computed_as, a.expected.shape[-1]
@@ -64,4 +64,5 @@ def for_dot(random: Random, shape: Shape, depth: int) -> tuple[Shape, Shape]:
     return (*shape[:cut], depth), (*shape[cut:-1], depth, *shape[cut:][-1:])
 
 
-PRODUCTS = [Product("matmul", np.matmul, for_matmul, weight=3), Product("dot", np.dot, for_dot)]
+MATMUL = Product("matmul", np.matmul, for_matmul, weight=3)
+PRODUCTS = [MATMUL, Product("dot", np.dot, for_dot)]

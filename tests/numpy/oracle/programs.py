@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from authoring import ExpressionAuthor
 from cases import Case, Unfit
+from contractions import CONTRACTIONS
 from elements import BOOL, ELEMENTS, INTEGERS, Shape
 from elementwise import spelled
 from expressions import (
@@ -18,19 +19,27 @@ from expressions import (
     Frame,
     Memory,
     Node,
-    Reduced,
     Result,
     Scalar,
-    View,
     applied,
 )
+from lines import ALONG_LINES
 from moves import Indices
 from reductions import REDUCTIONS
+from sparse_products import SPARSE_PRODUCTS
 from statements import Block, Definition, Graph, OnStream, Statement, Write
 from subscripts import PLAIN, RULES, Item, Mask, Subscripted, WriteThrough, axes_of, key_of
+from transforms import TRANSFORMS
 
 UPDATES = [spelled(f"({{}} {sign} {{}})") for sign in "+ - * / % & | ^ << >>".split()]
 SUMMARIES = [each for each in REDUCTIONS if not each.keeps_shape]
+CALLS = {
+    "lines": ALONG_LINES,
+    "contractions": CONTRACTIONS,
+    "transforms": TRANSFORMS,
+    "sparse": SPARSE_PRODUCTS,
+}
+FOCUSES = ["complex", *CALLS]
 
 
 def fitted(node: Node, target: Memory) -> Node:
@@ -50,6 +59,10 @@ class Program:
 
     def outputs(self) -> list[Memory]:
         return list(dict.fromkeys(each.owner for s in self.statements for each in s.targets))
+
+    def headers(self) -> set[str]:
+        nodes = (node for each in self.statements for side in each.sides for node in side.walk())
+        return {header for node in nodes for header in node.headers()}
 
     def source(self) -> str:
         lines: list[str] = []
@@ -75,9 +88,11 @@ class Program:
 
 
 class Author(ExpressionAuthor):
-    def __init__(self, seed: int, number: int) -> None:
-        super().__init__(seed, number)
-        self.program = Program(seed, number, self.statements())
+    def __init__(self, seed: int, number: int, focus: str | None) -> None:
+        super().__init__(seed, number, focus == "complex")
+        self.program = Program(
+            seed, number, [self.calling(focus)] if focus in CALLS else self.statements()
+        )
 
     def any_side(self, full: bool) -> Node:
         return self.expression(self.frame, self.pick({0: 1, 1: 4, 2: 5}), full)
@@ -89,7 +104,7 @@ class Author(ExpressionAuthor):
         target = self.memory(self.frame, True)
         # An array would take another shape from `=`, and a named view refuses a view.
         side = self.side(target, full=self.chance(0.5))
-        form = "{} = {};" if side.is_full and not isinstance(side, View) else "{}.assign({});"
+        form = "{} = {};" if side.is_full and not side.is_view() else "{}.assign({});"
         return Write([target], [side], form.format(target.name, side.source()))
 
     def update(self) -> Statement:
@@ -142,7 +157,7 @@ class Author(ExpressionAuthor):
             operand = (
                 common if self.chance(0.6) else self.combined(common, self.leaf(self.frame, False))
             )
-            return Reduced(entry.result(operand.element), True, (operand,), entry, axes, False)
+            return self.reduction_of(operand, entry, axes, False)
 
         if self.chance(0.4):
             return self.apart(self.combined(member(), member()))
@@ -176,7 +191,7 @@ class Author(ExpressionAuthor):
             entry, keeps = self.entry(SUMMARIES), self.chance(0.5)
             axes = Axes(self.name("k"), lambda case: (order(case)[2],), True)
             part = self.part(frame, node) if keeps else node
-            node = Reduced(entry.result(node.element), True, (part,), entry, axes, keeps)
+            node = self.reduction_of(part, entry, axes, keeps)
             node = self.combined(node, part) if keeps else node
             outer = (
                 frame
@@ -185,9 +200,7 @@ class Author(ExpressionAuthor):
             )
         entry = self.entry(SUMMARIES)
         over = self.axes_of(outer, entry.one_axis)
-        return self.apart(
-            Reduced(entry.result(node.element), True, (node,), entry, over, self.chance(0.2))
-        )
+        return self.apart(self.reduction_of(node, entry, over, self.chance(0.2)))
 
     def subscripted(self, source: Node) -> tuple[Subscripted, Frame]:
         """Some elements of an operand of the program's shape, and the frame of their own."""
@@ -270,8 +283,24 @@ class Author(ExpressionAuthor):
     def graph(self) -> Statement:
         return self.block(Graph, "g", [self.write() for _ in range(self.pick({1: 2, 2: 1}))])
 
+    def calling(self, family: str | None = None) -> Statement:
+        """Later statements may read the result, or it goes where the operands may lie."""
+        family = family or self.pick({"lines": 3, "contractions": 2, "transforms": 2, "sparse": 1})
+        call = self.entry(CALLS[family])
+        frame = self.frame if call.sparse is None else Frame(lambda case: case.shape()[:2] or (1,))
+        node = self.called(call, frame)
+        if self.chance(0.5):
+            result = Result(node.element, True, (), self.name("r"), frame)
+            frame.names.append(result)
+            return Definition([result], [node])
+        target = self.view(frame, node.element, True)
+        write = Write([target], [node], f"{target.name}.assign({node.source()});")
+        if self.chance(0.4):
+            return write
+        return self.block(*self.random.choice([(OnStream, "s"), (Graph, "g")]), [write])
+
     def statements(self) -> list[Statement]:
         kinds = {self.definition: 4, self.write: 4, self.summary: 1.5}
-        kinds |= {self.on_stream: 2, self.graph: 1.2}
+        kinds |= {self.on_stream: 2, self.graph: 1.2, self.calling: 2}
         kinds |= {self.picking: 1.5, self.write_through: 2, self.together: 1, self.pairs: 1}
         return [self.pick(kinds)() for _ in range(self.pick({2: 3, 3: 1}))]

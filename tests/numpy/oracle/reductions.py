@@ -12,7 +12,7 @@ from values import Value, as_argument, bounded
 
 @dataclass
 class Rows:
-    """The floating operand of a reduction. What is computed from it keeps the reduced axes."""
+    """A floating or complex operand. What is computed from it keeps the reduced axes."""
 
     x: Array
     bound: Array
@@ -42,13 +42,28 @@ class Rows:
         return np.asarray(np.max(values, self.axes, keepdims=True, initial=0))
 
 
+class Prefixes(Rows):
+    """Each result has the elements up to its own place, along one axis."""
+
+    def sum(self, values: Array) -> Array:
+        return np.cumsum(values, self.axes[0])
+
+    def prod(self, values: Array) -> Array:
+        return np.cumprod(values, self.axes[0])
+
+    def max(self, values: Array) -> Array:
+        return np.maximum.accumulate(values, self.axes[0])
+
+
 def of_sum(rows: Rows, result: Array) -> Array:
     """Multiples of one unit add exactly, while their total has few enough digits."""
     total = rows.sum(rows.size)
     error = rows.rounding * total
     if not rows.bound.any():
+        finite = np.where(np.isfinite(rows.x), rows.x, 0)
+        parts = [finite.real, finite.imag] if rows.element.is_complex else [finite]
         for unit in (1, 2.0**-8):
-            on_grid = rows.sum(rows.size % unit) == 0
+            on_grid = sum(rows.sum(np.abs(each) % unit) for each in parts) == 0
             error = np.where(on_grid & (total * rows.element.epsilon < unit), 0, error)
     return np.asarray(rows.sum(rows.bound) + error)
 
@@ -121,7 +136,7 @@ def of_nanprod(rows: Rows, result: Array) -> Array:
 
 
 def norm(x: Array, axis: Shape, keepdims: bool) -> Array:
-    return np.asarray(np.sqrt(np.sum(np.square(x / 1), axis, keepdims=keepdims)))
+    return np.asarray(np.sqrt(np.sum(np.square(np.abs(x / 1)), axis, keepdims=keepdims)))
 
 
 def logsumexp(given: Array, axis: Shape, keepdims: bool) -> Array:
@@ -142,6 +157,9 @@ def along_one(function: Function) -> Function:
     return lambda x, axis, keepdims: function(x, axis[0] if len(axis) == 1 else None, keepdims=True)
 
 
+FOR_REALS = "min max argmin argmax nanmin nanmax logsumexp softmax log_softmax".split()
+
+
 @dataclass(frozen=True)
 class Reduction:
     name: str
@@ -152,28 +170,35 @@ class Reduction:
     needs_elements: bool = False
     one_axis: bool = False
     keeps_shape: bool = False
+    rows: type[Rows] = Rows
     weight: float = 1
+
+    @property
+    def takes_complex(self) -> bool:
+        return self.name not in FOR_REALS
 
     def result(self, operand: Element) -> Element:
         return result_of(partial(self.numpy, axis=(0,), keepdims=True), [operand])
 
     def apply(self, result: Element, operand: Value, axes: Shape) -> Value:
         """Keeps the reduced axes."""
-        if self.bound is None or result.is_floating:
+        if self.bound is None or (result.is_floating and not operand.element.is_complex):
             operand = as_argument(operand, result if self.bound else BOOL)
         expected = np.asarray(self.numpy(operand.expected, axis=axes, keepdims=True))
-        rows = Rows(operand.expected, operand.bound, axes, operand.element.computed_as)
+        rows = self.rows(operand.expected, operand.bound, axes, operand.element.computed_as)
         worst = rows.max(rows.bound)
-        if self.bound is None or not operand.element.is_floating:
+        if self.bound is None or not operand.element.is_rounded:
             return bounded(result, expected, worst)
         bound = self.bound(rows, expected)
-        if result.is_floating:
+        if result.is_rounded:
             # Infinities and NaN come out the same in any order, from exact operands.
             is_special = ~np.isfinite(expected) & ~np.isinf(bound) & (worst == 0)
             bound = np.where(is_special, 0, bound)
-            rounded = converted(expected, rows.element)
+            rounded = converted(expected, result.computed_as)
             bound = bound + np.where(is_special, 0, np.abs(rounded - expected))
             expected = rounded
+        if operand.element.is_complex:  # Formulas differ in which part an infinity spoils.
+            bound = np.where(np.isfinite(expected), bound, np.inf)
         may_overflow = rows.max(rows.size) > rows.element.largest ** (1 / 3)
         return bounded(result, expected, np.where(may_overflow, np.inf, bound))
 

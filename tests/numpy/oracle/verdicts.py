@@ -17,8 +17,8 @@ def fault_in(element: Element, actual: Array, value: Value) -> str | None:
     if actual.shape != value.expected.shape:
         return f"has shape {actual.shape}, not {value.expected.shape}"
     wrong = differs(actual, value.expected) & ~np.isinf(value.bound)
-    if element.is_floating:
-        wrong = wrong & ~(np.abs(actual.astype(float) - value.expected) <= value.bound)
+    if element.is_rounded:
+        wrong = wrong & ~(np.abs(actual - value.expected) <= value.bound)
     if not wrong.any():
         return None
     at = tuple(int(each) for each in np.argwhere(wrong)[0])
