@@ -30,7 +30,7 @@ struct scratch_cache {
   fs::path folder = beside.folder / "home" / "kernels";
   disk_cache cache{folder, 10'000};
 
-  [[nodiscard]] fs::path first_entry() const { return *fs::directory_iterator(folder); }
+  [[nodiscard]] fs::path first_entry() const { return fs::directory_iterator(folder)->path(); }
   [[nodiscard]] auto entries() const { return std::distance(fs::directory_iterator(folder), {}); }
 };
 

@@ -17,6 +17,7 @@ TEST_CASE("threads may use a new kernel at once") {
   ga::synchronize();
   {
     std::vector<std::jthread> threads;
+    threads.reserve(outputs.size());
     for (auto& x : outputs) threads.emplace_back([&x] { x = ~(~x - 3) * 2; });
   }
   for (const auto& x : outputs) CHECK(holds_only(x, 100, 6));

@@ -40,7 +40,7 @@ void run_histogram(const queue& on, const Formula& formula, loop_nest nest, T* t
   const auto blocks_with = [&](int entries) {
     return ceil_div(nest.size(), threads * width + entries * shared_bins);
   };
-  const std::int64_t to_fill = min_of<std::int64_t>(blocks_with(8), tuning::histogram_full_blocks);
+  const auto to_fill = min_of<std::int64_t>(blocks_with(8), tuning::histogram_full_blocks);
   const auto blocks =
       min_of<std::int64_t>(max_of(to_fill, blocks_with(64)), tuning::histogram_blocks);
   launch(on, GPUARRAY_KERNEL(histogram_kernel, Formula, T), static_cast<unsigned>(blocks),
