@@ -53,7 +53,7 @@ class variable {
 }  // namespace
 
 TEST_CASE("a cached kernel comes back whole, from a folder that only its user can open") {
-  const scratch_cache scratch;
+  const scratch_cache scratch{};
   const std::string code("\177ELF\0\n\r\n", 8);
   CHECK(!scratch.cache.find("sum"));
   scratch.cache.store("sum", code);
@@ -68,7 +68,7 @@ TEST_CASE("a cached kernel comes back whole, from a folder that only its user ca
 }
 
 TEST_CASE("a damaged kernel is not used, and the next one takes its place") {
-  const scratch_cache scratch;
+  const scratch_cache scratch{};
   scratch.cache.store("sum", "some code");
   const fs::path entry = scratch.first_entry();
   const std::string whole = content_of(entry);
@@ -85,7 +85,7 @@ TEST_CASE("a damaged kernel is not used, and the next one takes its place") {
 }
 
 TEST_CASE("the kernel cache drops what was used longest ago") {
-  const scratch_cache scratch;
+  const scratch_cache scratch{};
   const std::string code(4000, 'x');
   for (const char* const key : {"first", "second"}) {
     scratch.cache.store(key, code);
@@ -101,7 +101,7 @@ TEST_CASE("the kernel cache drops what was used longest ago") {
 }
 
 TEST_CASE("a full disk and a home that cannot be written cost only the kernel cache") {
-  const scratch_cache scratch;
+  const scratch_cache scratch{};
   scratch.cache.store("old", "some code");
   {
     const file_size_limit limit(1000);
@@ -118,7 +118,7 @@ TEST_CASE("a full disk and a home that cannot be written cost only the kernel ca
 }
 
 TEST_CASE("64 processes share a kernel cache that is too small for them") {
-  const scratch_cache scratch;
+  const scratch_cache scratch{};
   constexpr int processes = 64;
   const auto code_of = [](int key) { return std::string(3000, static_cast<char>('a' + key)); };
   for (int process = 0; process < processes; ++process) {

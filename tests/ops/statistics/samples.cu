@@ -126,7 +126,7 @@ TEST_CASE_FIXTURE(measurements, "interp joins points by straight lines") {
 }
 
 TEST_CASE("a failed allocation changes nothing in statistics") {
-  const measurements m;
+  const measurements m{};
   CHECK(fails_cleanly([&](operands& o) { o.keep(ga::average(o.x, m.w, 1).eval()); }, {3, 4}));
   CHECK(fails_cleanly([&](operands& o) { o.keep(ga::cov(m.x, m.w)); }, {3, 4}));
   CHECK(fails_cleanly([&](operands& o) { o.keep(ga::corrcoef(m.table.T(), {.rowvar = false})); },
