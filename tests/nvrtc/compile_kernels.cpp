@@ -50,7 +50,7 @@ bool compile_family(const std::vector<jit::spelled_kernel>& family, int gpu) {
     program.options.emplace_back("--ptxas-options=-O0");
     std::multiset<std::vector<std::size_t>> host_sizes;
     for (std::size_t k = first; k < std::min(first + at_once, family.size()); ++k) {
-      program.instances.push_back(jit::program_for(family[k]).instances.front());
+      program.instances.push_back(family[k].instance);
       host_sizes.insert(family[k].parameter_bytes);
     }
     const auto compiled = detail::compile(program, gpu);
