@@ -20,10 +20,12 @@ struct test_settings {
   std::int64_t piece_limit = std::int64_t{1} << 31;
   /// The solvers leave a matrix with a longer side to their library.
   std::int64_t small_matrix_limit = INT64_MAX;
-  /// Without them, attention runs as on a T4.
-  bool uses_tensor_cores = true;
+  /// Without tensor cores and clusters, kernels run as on a T4.
+  bool uses_recent_instructions = true;
   /// This many allocations succeed, and then one finds no memory. Negative means that none fails.
   std::int64_t allocations_before_failure = -1;
+  /// Without them compute-sanitizer sees each array's memory come and go.
+  bool keeps_spare_blocks = !is_set_in_environment("GPUARRAY_NO_SPARE_BLOCKS");
   /// Refuse an expression whose arrays have been written since it was built.
   bool check_stale = is_set_in_environment("GPUARRAY_CHECK_STALE");
 };

@@ -102,10 +102,10 @@ constexpr std::array attention_checks{
     &attention_case::holds_in<ga::bfloat16>, &attention_case::holds_in<ga::half>,
     &attention_case::holds_in<float>, &attention_case::holds_in<double>};
 
-// Without tensor cores, a GPU takes the path of a T4.
+// Without tensor cores and clusters, a GPU takes the path of a T4.
 verdict holds_as(const attention_case& problem, std::size_t type, int64_t layout,
                  bool tensor_cores) {
-  bool& setting = ga::detail::settings().uses_tensor_cores;
+  bool& setting = ga::detail::settings().uses_recent_instructions;
   const bool before = std::exchange(setting, tensor_cores);
   verdict outcome = (problem.*attention_checks[type])(layout);
   setting = before;

@@ -11,24 +11,43 @@ namespace GPUARRAY_NAMESPACE::detail::backend {
 template <int Queries, class T>
 void attend_by_rows(workspace space, const attention_problem<T>& problem) {
   using real = compute_t<T>;
-  constexpr int threads = attention_rows_threads<Queries>;
+  const auto kernel = GPUARRAY_KERNEL(attention_rows_kernel, T, Queries);
+  int threads = attention_rows_threads<Queries>;
   attention_rows_arguments<T> arguments{problem, 1 << shift_to_cover(problem.size / head_pack),
                                         (problem.queries * problem.group - 1) / Queries + 1, 1,
                                         nullptr};
   const std::int64_t blocks = problem.batches * problem.key_heads * arguments.row_blocks;
   const std::int64_t bytes = 2 * std::int64_t{sizeof(T)} * problem.keys * problem.size;
-  arguments.shares = static_cast<int>(
-      min_of(ceil_div(tuning::attention_enough_threads / threads, blocks),
-             ceil_div(bytes, std::int64_t{threads} * tuning::attention_least_thread_bytes)));
+  const auto shares_for = [&](int enough_threads, int least_thread_bytes) {
+    return static_cast<int>(min_of(ceil_div(enough_threads / threads, blocks),
+                                   ceil_div(bytes, std::int64_t{threads} * least_thread_bytes)));
+  };
+  const int share_bytes = Queries * arguments.share_size() * sizeof(real);
+  const bool is_clustered = bytes <= tuning::attention_cluster_bytes &&
+                            blocks * bytes <= tuning::attention_prefetched_bytes &&
+                            has_clusters(kernel, space.on().device);
+  if (is_clustered) {
+    threads = min_of(threads, tuning::attention_cluster_threads);
+    const int room = (tuning::shared_bytes_unasked - int{sizeof(cluster_mailbox)}) / share_bytes -
+                     threads / warp_size;
+    arguments.shares = min_of(min_of(most_cluster_blocks, room),
+                              shares_for(tuning::attention_cluster_enough_threads,
+                                         tuning::attention_cluster_thread_bytes));
+  } else {
+    arguments.shares =
+        shares_for(tuning::attention_enough_threads, tuning::attention_least_thread_bytes);
+  }
   const std::int64_t rows = problem.batches * problem.heads() * problem.queries;
-  if (arguments.shares > 1) {
+  const bool merges_later = arguments.shares > 1 && !is_clustered;
+  if (merges_later) {
     arguments.partial = space.take<real>(rows * arguments.shares * arguments.share_size());
   }
   if (space.is_dry_run()) return;
-  const int shared_bytes = threads / warp_size * Queries * arguments.share_size() * sizeof(real);
-  launch(space.on(), GPUARRAY_KERNEL(attention_rows_kernel, T, Queries),
-         static_cast<unsigned>(blocks * arguments.shares), {threads, shared_bytes}, arguments);
-  if (arguments.shares > 1) run_each_index(space.on(), rows * problem.size, arguments);
+  const int cluster = is_clustered ? arguments.shares : 1;
+  const int held_shares = threads / warp_size + (cluster > 1 ? cluster : 0);
+  const block_size block(threads, held_shares * share_bytes, cluster);
+  launch(space.on(), kernel, static_cast<unsigned>(blocks * arguments.shares), block, arguments);
+  if (merges_later) run_each_index(space.on(), rows * problem.size, arguments);
 }
 
 /// Says whether tensor cores take the problem.
@@ -44,7 +63,8 @@ bool try_tiles(const workspace& space, const attention_problem<T>& problem) {
                                problem.keys > tuning::attention_tile_long_keys;
   const auto kernel = GPUARRAY_KERNEL(attention_tiles_kernel, T, Size);
   if (problem.queries < tuning::attention_tile_least_queries || leaves_gpu_idle ||
-      !settings().uses_tensor_cores || load_kernel(kernel, space.on().device).architecture < 800) {
+      !settings().uses_recent_instructions ||
+      load_kernel(kernel, space.on().device).architecture < 800) {
     return false;
   }
   if (!space.is_dry_run()) {

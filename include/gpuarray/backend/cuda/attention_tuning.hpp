@@ -15,6 +15,13 @@ inline constexpr int attention_key_bytes = 8;
 /// enough to load to pay for the launch that merges their shares.
 inline constexpr int attention_enough_threads = 1 << 17;
 inline constexpr int attention_least_thread_bytes = 512;
+/// Where the keys and values of a head, and of all heads, have no more bytes than these, a cluster
+/// of smaller blocks shares them, and merges the shares itself.
+inline constexpr int attention_cluster_bytes = 512 << 10;
+inline constexpr int attention_prefetched_bytes = 8 << 20;
+inline constexpr int attention_cluster_threads = 256;
+inline constexpr int attention_cluster_enough_threads = 1 << 16;
+inline constexpr int attention_cluster_thread_bytes = 128;
 
 /// On tensor cores a warp takes 16 queries. Two tiles of keys and two of values fit 48 KB.
 inline constexpr int attention_tile_warps = 8;

@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include <gpuarray/backend/cuda/attention_tuning.hpp>
+#include <gpuarray/backend/cuda/kernels/cluster.hpp>
 #include <gpuarray/backend/cuda/kernels/grid.hpp>
 #include <gpuarray/backend/cuda/kernels/pack.hpp>
 #include <gpuarray/plan/attention.hpp>
@@ -42,12 +43,26 @@ struct attended {
   Real total = 0;
   Real sum = 0;
 
-  GPUARRAY_DEVICE attended(const Real* shares, int count, int step, int element) {
-    for (int k = 0; k < count; ++k) most = ::fmax(most, shares[std::ptrdiff_t{k} * step]);
-    for (int k = 0; k < count; ++k, shares += step) {
-      const Real weight = power_of_two(shares[0] - offset_for(most));
-      total += weight * shares[1];
-      sum += weight * shares[first_sum + element];
+  GPUARRAY_DEVICE void add(const Real* shares, int count, int step, int element) {
+    // A batch's loads wait for memory together.
+    constexpr int batch = 8;
+#pragma unroll 1
+    for (; count > 0; count -= batch, shares += std::ptrdiff_t{batch} * step) {
+      attended each[batch];
+      const Real before = most;
+      for_each_of<batch>([&](int k) {
+        const Real* const share = shares + k * step;
+        if (k < count) each[k] = {share[0], share[1], share[first_sum + element]};
+        most = ::fmax(most, each[k].most);
+      });
+      const Real factor = power_of_two(before - offset_for(most));
+      total *= factor;
+      sum *= factor;
+      for (const attended& share : each) {
+        const Real weight = power_of_two(share.most - offset_for(most));
+        total += weight * share.total;
+        sum += weight * share.sum;
+      }
     }
   }
 
@@ -60,7 +75,10 @@ struct attention_rows_arguments {
   int team_size;
   int row_blocks;  ///< for each key head, whose rows are its queries in each head of its group
   int shares;
-  compute_t<T>* partial;  ///< for each row of the result, its shares, if it has several
+  /// For each row of the result, its shares, unless it has one or they form a cluster.
+  compute_t<T>* partial;
+
+  [[nodiscard]] GPUARRAY_FN bool is_clustered() const { return shares > 1 && partial == nullptr; }
 
   [[nodiscard]] GPUARRAY_FN int share_size() const {
     return attended<compute_t<T>>::first_sum + problem.size;
@@ -71,7 +89,8 @@ struct attention_rows_arguments {
     const auto element = static_cast<int>(position % problem.size);
     const std::int64_t row = position / problem.size;
     const std::int64_t head = row / problem.queries;
-    const attended all(partial + row * shares * share_size(), shares, share_size(), element);
+    attended<compute_t<T>> all;
+    all.add(partial + row * shares * share_size(), shares, share_size(), element);
     problem.result(head / problem.heads(), head % problem.heads(), row % problem.queries)[element] =
         convert<T>(all.mean());
   }
@@ -84,8 +103,9 @@ class rows_attender {
   static constexpr int keys_at_once = tuning::attention_key_bytes / sizeof(T);
 
  public:
-  GPUARRAY_DEVICE explicit rows_attender(const attention_rows_arguments<T>& arguments)
-      : arguments_(arguments), problem_(arguments.problem) {
+  GPUARRAY_DEVICE rows_attender(const attention_rows_arguments<T>& arguments,
+                                cluster_mailbox& mailbox)
+      : arguments_(arguments), problem_(arguments.problem), mailbox_(mailbox) {
     int block = static_cast<int>(blockIdx.x);
     share_ = block % arguments.shares;
     block /= arguments.shares;
@@ -94,21 +114,30 @@ class rows_attender {
     key_head_ = block % problem_.key_heads;
     batch_ = block / problem_.key_heads;
     column_ = static_cast<int>(threadIdx.x) % arguments.team_size * head_pack;
+    teams_ = static_cast<int>(blockDim.x) / arguments.team_size;
+    team_ = static_cast<int>(threadIdx.x) / arguments.team_size;
+  }
+
+  /// A cluster has so few keys that the wait for them is most of its time.
+  GPUARRAY_DEVICE void prepare_cluster() const {
+    const int count = built_in::min(Queries, rows() - first_row_);
+    mailbox_.open(arguments_.shares * count * arguments_.share_size() * int{sizeof(real)});
+    for (int key = share_ * teams_ + team_; key < problem_.keys && column_ < problem_.size;
+         key += arguments_.shares * teams_) {
+      prefetch(problem_.k(batch_, key_head_, key) + column_);
+      prefetch(problem_.v(batch_, key_head_, key) + column_);
+    }
   }
 
   GPUARRAY_DEVICE void run(real* shared) {
     const int length = problem_.length(batch_);
     for_each_of<Queries>([&](int r) { start(r, length); });
-    const int all = states_[Queries - 1].seen;
-    const auto bound = [&](int share) {
-      return static_cast<int>(std::int64_t{all} * share / arguments_.shares);
-    };
-    const int teams = static_cast<int>(blockDim.x) / arguments_.team_size;
-    const int team = static_cast<int>(threadIdx.x) / arguments_.team_size;
-    const int end = bound(share_ + 1);
+    // The shares take turns, so that finding a block's keys need not wait for the length.
+    const int end = states_[Queries - 1].seen;
+    const int step = teams_ * arguments_.shares;
 #pragma unroll 1
-    for (int first = bound(share_); first < end; first += keys_at_once * teams) {
-      take_keys(first + team, teams, end);
+    for (int first = share_ * teams_; first < end; first += keys_at_once * step) {
+      take_keys(first + team_, step, end);
     }
     for_each_of<Queries>([&](int r) { share_with_block(r, shared); });
     __syncthreads();
@@ -217,37 +246,58 @@ class rows_attender {
         [&](int j) { share[attended<real>::first_sum + column_ + j] = own.sums[j]; });
   }
 
-  GPUARRAY_DEVICE void deliver(const real* shared) const {
+  /// Merges `count` shares of each element of the block's rows, and calls `use(r, element, all)`.
+  template <class Use>
+  GPUARRAY_DEVICE void merge(const real* shares, int count, const Use& use) const {
     const int size = arguments_.share_size();
-    const int count = built_in::min(Queries, rows() - first_row_) * problem_.size;
+    const int elements = built_in::min(Queries, rows() - first_row_) * problem_.size;
     const auto threads = static_cast<int>(blockDim.x);
-    for (auto at = static_cast<int>(threadIdx.x); at < count; at += threads) {
-      const int r = at / problem_.size;
-      const int element = at % problem_.size;
-      const int head = head_of(first_row_ + r);
-      const int query = query_of(first_row_ + r);
-      const attended all(shared + std::ptrdiff_t{r} * size, threads / warp_size, Queries * size,
-                         element);
-      if (arguments_.shares == 1) {
-        problem_.result(batch_, head, query)[element] = convert<T>(all.mean());
-        continue;
-      }
-      const std::int64_t row = (batch_ * problem_.heads() + head) * problem_.queries + query;
-      real* const share = arguments_.partial + (row * arguments_.shares + share_) * size;
-      share[attended<real>::first_sum + element] = all.sum;
-      if (element > 0) continue;
-      share[0] = all.most;
-      share[1] = all.total;
+    for (auto at = static_cast<int>(threadIdx.x); at < elements; at += threads) {
+      const int r = Queries == 1 ? 0 : at / problem_.size;
+      const int element = at - r * problem_.size;
+      attended<real> all;
+      all.add(shares + std::ptrdiff_t{r} * size, count, Queries * size, element);
+      use(r, element, all);
     }
+  }
+
+  GPUARRAY_DEVICE void deliver(real* shared) const {
+    const int size = arguments_.share_size();
+    const int warps = static_cast<int>(blockDim.x) / warp_size;
+    const auto finish = [&](int r, int element, const attended<real>& all) {
+      problem_.result(batch_, head_of(first_row_ + r), query_of(first_row_ + r))[element] =
+          convert<T>(all.mean());
+    };
+    if (arguments_.shares == 1) return merge(shared, warps, finish);
+
+    real* const of_blocks = shared + std::ptrdiff_t{warps} * Queries * size;
+    merge(shared, warps, [&](int r, int element, const attended<real>& all) {
+      const auto write = [&](int at, real value) {
+        if (arguments_.is_clustered()) {
+          return mailbox_.send(of_blocks + ((share_ * Queries + r) * size + at), value);
+        }
+        const std::int64_t head = batch_ * problem_.heads() + head_of(first_row_ + r);
+        const std::int64_t row = head * problem_.queries + query_of(first_row_ + r);
+        arguments_.partial[(row * arguments_.shares + share_) * size + at] = value;
+      };
+      write(attended<real>::first_sum + element, all.sum);
+      if (element < attended<real>::first_sum) write(element, element == 0 ? all.most : all.total);
+    });
+    if (!arguments_.is_clustered() || share_ > 0) return;
+    mailbox_.receive();
+    merge(of_blocks, arguments_.shares, finish);
   }
 
   const attention_rows_arguments<T>& arguments_;
   const attention_problem<T>& problem_;
+  cluster_mailbox& mailbox_;
   int batch_;
   int key_head_;
   int first_row_;
   int share_;
   int column_;
+  int teams_;
+  int team_;
   state states_[Queries];
 };
 
@@ -256,10 +306,13 @@ inline constexpr int attention_rows_threads =
     Queries == 1 ? tuning::attention_one_query_threads : tuning::attention_few_query_threads;
 
 template <class T, int Queries>
-__global__ void __launch_bounds__(attention_rows_threads<Queries>)
+__global__ void __launch_bounds__(attention_rows_threads<Queries>, sizeof(T) == 8 ? 1 : 2)
     attention_rows_kernel(GPUARRAY_GRID_CONSTANT attention_rows_arguments<T> arguments) {
   extern __shared__ double attention_shares[];
-  rows_attender<T, Queries> attender(arguments);
+  __shared__ cluster_mailbox mailbox;
+  rows_attender<T, Queries> attender(arguments, mailbox);
+  let_next_kernel_start();
+  if (arguments.is_clustered()) attender.prepare_cluster();
   wait_for_previous_kernel();
   attender.run(reinterpret_cast<compute_t<T>*>(attention_shares));
 }

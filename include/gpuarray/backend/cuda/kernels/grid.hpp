@@ -25,12 +25,25 @@ constexpr int newest_architecture = architectures[sizeof architectures / sizeof(
 /// The most that a kernel's parameters may take on all of them.
 constexpr int parameter_bytes = architectures[0] >= 700 ? 32764 : 4096;
 
+GPUARRAY_DEVICE void let_next_kernel_start() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 /// Programmatic dependent launch: lets the next kernel start its index arithmetic, then waits until
 /// the previous one has ended. Every thread calls it before it touches global memory or returns.
 GPUARRAY_DEVICE void wait_for_previous_kernel() {
+  let_next_kernel_start();
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.launch_dependents;");
   asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+/// Brings memory into the L2 cache. Every write goes through that, so this may precede the wait.
+GPUARRAY_DEVICE void prefetch([[maybe_unused]] const void* global) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(global));
 #endif
 }
 
