@@ -20,8 +20,8 @@ shards=${SHARDS:-16}
 limit=${LIMIT:-900}
 logs=${LOGS:-$(dirname "$binary")/sanitize}
 export GPUARRAY_PROPERTY_CASES=${GPUARRAY_PROPERTY_CASES:-100}
-# A filled allocation would count as initialised.
-export GPUARRAY_POISON=0
+# A filled or reused allocation would count as initialised.
+export GPUARRAY_POISON=0 GPUARRAY_NO_SPARE_BLOCKS=1
 sanitizer=$(PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin \
   command -v "${COMPUTE_SANITIZER:-compute-sanitizer}") ||
   { echo "compute-sanitizer was not found; set COMPUTE_SANITIZER" >&2 && exit 2; }

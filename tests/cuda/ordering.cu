@@ -111,6 +111,19 @@ TEST_CASE("memory that another stream still reads is not reused") {
   });
 }
 
+TEST_CASE("a small block that the default stream still uses goes to no other stream") {
+  with_holds([](hold& held) {
+    const ga::stream other;
+    held.block(cudaStreamLegacy);
+    static_cast<void>(filled(1, 256));
+    const auto kept = on(other, [] { return filled(2, 256); });
+    const auto next = filled(3, 256);
+    CHECK(held.release());
+    CHECK(holds_only(kept, 256, 2));
+    CHECK(holds_only(next, 256, 3));
+  });
+}
+
 TEST_CASE("memory freed on a held stream is not reused when the pool grows") {
   with_holds([](hold& held) {
     const ga::stream s1;

@@ -7,6 +7,7 @@
 
 #include <gpuarray/runtime/memory/block_cache.hpp>
 #include <gpuarray/runtime/memory/ledger.hpp>
+#include <gpuarray/runtime/memory/spare_blocks.hpp>
 #include <gpuarray/support/settings.hpp>
 
 // Where all memory comes from. This state is made on first use and never destroyed, since CUDA may
@@ -18,6 +19,7 @@ struct device_state {
   std::int64_t total_bytes = backend::capacity().total;
   /// Frees what several streams have used, so that none of them has to wait for the others.
   backend::stream_handle freeing_stream = backend::create_stream();
+  spare_blocks spares;
 };
 
 class memory_pools {
@@ -49,6 +51,9 @@ class memory_pools {
         const device_gate turn(device_gate::waiting);
         for (const auto release : caches) release();
       }
+      while (std::byte* spare = state.spares.take_any()) {
+        state.pool.free(spare, backend::default_stream());
+      }
       drain_device("trim_memory");
       state.pool.trim();
     });
@@ -69,8 +74,11 @@ class memory_pools {
     if (std::int64_t& countdown = settings().allocations_before_failure; countdown >= 0) {
       if (--countdown < 0) return nullptr;
     }
-    const device_state& state = state_of(on.device());
+    device_state& state = state_of(on.device());
     if (kind == memory_kind::device && bytes > state.total_bytes) return nullptr;
+    if (kind == memory_kind::device && spare_blocks::suit(bytes, on)) {
+      if (std::byte* spare = state.spares.take(bytes)) return spare;
+    }
     const auto attempt = [&] {
       return kind == memory_kind::device ? state.pool.allocate(bytes, on.stream())
                                          : blocks.acquire(kind, bytes);
@@ -118,10 +126,13 @@ GPUARRAY_PREBUILT void free_after(use_log& log, memory_kind kind, int device, st
     if (kind != memory_kind::device)
       return pools().blocks.release(kind, data, bytes, log.pending());
     const device_scope on_its_device(device);
-    const device_state& state = pools().state_of(device);
+    device_state& state = pools().state_of(device);
     const thread_stream& current = active_stream_on(device);
-    if (!current.queue().recording && log.is_only_on(current))
-      return state.pool.free(data, current.stream());
+    if (!current.queue().recording && log.is_only_on(current)) {
+      if (spare_blocks::suit(bytes, current)) data = state.spares.keep(data, bytes);
+      if (data != nullptr) state.pool.free(data, current.stream());
+      return;
+    }
     for (const auto& work : log.pending()) work->close().order_before(state.freeing_stream);
     state.pool.free(data, state.freeing_stream);
   });
