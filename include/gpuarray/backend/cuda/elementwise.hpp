@@ -5,6 +5,7 @@
 #include <gpuarray/backend/cuda/kernels/stepwise.hpp>
 #include <gpuarray/backend/cuda/kernels/transposing.hpp>
 #include <gpuarray/backend/cuda/program.hpp>
+#include <gpuarray/backend/cuda/read_ahead.hpp>
 #include <gpuarray/plan/elementwise.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
@@ -78,8 +79,10 @@ template <class... Outputs, class Formula>
 void run_elementwise(const queue& on, const Formula& formula, const loop_nest& nest) {
   const auto arguments = describe_elementwise<operand_count<Formula, Outputs...>>(
       nest, pack_width<Formula, Outputs...>);
-  launch(on, GPUARRAY_KERNEL(elementwise_kernel, Formula, Outputs...),
-         blocks_for<Formula>(arguments), elementwise_threads<Formula>, arguments, formula);
+  const unsigned blocks = blocks_for<Formula>(arguments);
+  launch(on, GPUARRAY_KERNEL(elementwise_kernel, Formula, Outputs...), blocks,
+         elementwise_threads<Formula>, arguments, formula,
+         plan_read_ahead(nest, sizeof...(Outputs), blocks, on.device));
 }
 
 template <int N>

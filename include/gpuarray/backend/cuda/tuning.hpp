@@ -28,6 +28,13 @@ inline constexpr int row_short_cols = 32;
 inline constexpr int row_stack_reach = 4;
 inline constexpr int row_stack_least_rows = 64;
 
+/// Blocks read ahead by one part in so many of the L2 cache. periodic_laplacian takes 196 without,
+/// 177 with a lead of 1 or 2 MB, and 212 with 8. On an H200 it costs stencil_27 5%, so the stepwise
+/// kernel does without.
+inline constexpr int read_ahead_cache_share = 48;
+/// Not tuned: the size below which the host does not look for a stencil.
+inline constexpr int read_ahead_least_elements = 1 << 20;
+
 /// Aligning a row's warps takes unaligned nhwc_to_nchw from 817 to 718, and center_xyz from 607 to
 /// 536. It may cost the row one more warp, so the row should be long.
 inline constexpr int lead_least_cols = 2048;
@@ -69,6 +76,9 @@ inline constexpr int reduce_threads = 256;
 /// Packs loaded before any is used, and the fewest that earn a team one more thread.
 inline constexpr int reduce_packs = 4;
 inline constexpr int reduce_packs_per_thread = 8;
+/// Not tuned. Where so many packs of results fill the GPU, a thread takes so few steps alone.
+inline constexpr int reduce_lone_packs = 1 << 19;
+inline constexpr int reduce_lone_steps = 64;
 
 inline constexpr int pairs_threads = 256;
 /// An innermost formula of up to this many inputs is also compiled for inputs that alternate.

@@ -3,6 +3,7 @@
 #include <gpuarray/backend/cuda/kernels/evaluate.hpp>
 #include <gpuarray/backend/cuda/kernels/grid.hpp>
 #include <gpuarray/backend/cuda/kernels/indexer.hpp>
+#include <gpuarray/backend/cuda/kernels/read_ahead.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
@@ -73,7 +74,8 @@ GPUARRAY_DEVICE void run_block(const Arguments& arguments, const Formula& formul
 template <class Formula, class... Outputs>
 __global__ void __launch_bounds__(elementwise_threads<Formula>) elementwise_kernel(
     GPUARRAY_GRID_CONSTANT elementwise_arguments<operand_count<Formula, Outputs...>> arguments,
-    GPUARRAY_GRID_CONSTANT Formula formula) {
+    GPUARRAY_GRID_CONSTANT Formula formula, GPUARRAY_GRID_CONSTANT read_ahead ahead) {
+  if constexpr (Formula::inputs::size > 1) ahead.start();
   run_block<Outputs...>(arguments, formula, blockIdx.x);
 }
 

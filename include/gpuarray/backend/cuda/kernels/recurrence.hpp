@@ -137,7 +137,7 @@ class tile_mover {
 };
 
 template <int V, class T>
-GPUARRAY_DEVICE unpacked<T, V> read_ahead(const T* from) {
+GPUARRAY_DEVICE unpacked<T, V> next_values(const T* from) {
   unpacked<T, V> read;
 #pragma unroll
   for (int j = 0; j < V; ++j) read.values[j] = from[j];
@@ -163,10 +163,10 @@ GPUARRAY_DEVICE void advance(const Step& step, typename Step::state& state, int 
   int k = 0;
 #pragma unroll 1
   for (; k + ahead <= steps; k += ahead) {
-    take_steps<ahead>(step, state, results + k, read_ahead<ahead>(inputs + k)...);
+    take_steps<ahead>(step, state, results + k, next_values<ahead>(inputs + k)...);
   }
 #pragma unroll 1
-  for (; k < steps; ++k) take_steps<1>(step, state, results + k, read_ahead<1>(inputs + k)...);
+  for (; k < steps; ++k) take_steps<1>(step, state, results + k, next_values<1>(inputs + k)...);
 }
 
 template <class Step, class Arguments, class... Ts, std::size_t... K>
