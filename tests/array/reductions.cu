@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <gpuarray/core.hpp>
+#include <gpuarray/ops/rearranging/views.hpp>
 
 #include "support/checks.hpp"
 
@@ -204,6 +205,14 @@ TEST_CASE("every row finds its own first extreme, whatever its length") {
     CAPTURE(cols);
     CHECK(follows(ga::argmax(steps, 1), {rows}, [&](int64_t row) { return row % cols; }));
   }
+}
+
+TEST_CASE("overlapping windows reduce like any other rows") {
+  constexpr int64_t count = 1 << 21;
+  const auto signal = tabulate<float>(count + 19, [](int64_t i) { return i % 20; });
+  const auto windows = ga::sliding_window_view(signal, 20);
+  CHECK(holds_only(ga::sum(windows, 1), count, 190));
+  CHECK(follows(ga::argmax(windows, 1), count, [](int64_t i) { return 19 - i % 20; }));
 }
 
 TEST_CASE("an extreme may equal the value that a search starts from") {

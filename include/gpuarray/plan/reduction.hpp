@@ -66,11 +66,14 @@ inline reduction_plan plan_reduction(const dims& shape,
   plan.reduced = as_inner(make_nest(shape, operands, reduced_order, axes));
 
   const std::int64_t kept_step = first_step(shape, leader, order, kept);
-  const bool kept_is_faster =
-      kept_step != 0 && kept_step < first_step(shape, leader, reduced_order, axes);
-  const bool rows_are_short = plan.reduced.extents[0] <= tuning::reduce_short_row &&
-                              plan.kept.extents[0] > plan.reduced.size();
-  plan.along_reduced = !kept_is_faster && !rows_are_short;
+  const std::int64_t reduced_step = first_step(shape, leader, reduced_order, axes);
+  const bool kept_is_faster = kept_step != 0 && kept_step < reduced_step;
+  // The rows of sliding windows overlap, so neighbouring threads then read the same memory.
+  const bool rows_overlap = kept_step != 0 && kept_step == reduced_step;
+  const bool takes_whole_rows =
+      (plan.reduced.extents[0] <= tuning::reduce_short_row || rows_overlap) &&
+      plan.kept.extents[0] > plan.reduced.size();
+  plan.along_reduced = !kept_is_faster && !takes_whole_rows;
   return plan;
 }
 

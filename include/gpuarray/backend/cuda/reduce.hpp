@@ -50,8 +50,11 @@ reduce_arguments<N> describe_reduction(const reduction_plan& plan, int width) {
                                           max_of(arguments.nested_extent, 1));
     arguments.teams = {shift_to_cover(members, tuning::reduce_threads), 0};
   } else {
-    arguments.teams = interleaved_teams(packs_in_row * (packed.size() / packed.extents[0]),
-                                        steps / tuning::reduce_packs_per_thread);
+    const std::int64_t packs = packs_in_row * (packed.size() / packed.extents[0]);
+    const bool works_alone =
+        steps <= tuning::reduce_lone_steps && packs >= tuning::reduce_lone_packs;
+    arguments.teams =
+        interleaved_teams(packs, works_alone ? 1 : steps / tuning::reduce_packs_per_thread);
   }
   const int neighbours =
       plan.along_reduced ? arguments.teams.size() : 1 << arguments.teams.spacing_shift;
