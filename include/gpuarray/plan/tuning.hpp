@@ -23,6 +23,9 @@ inline constexpr int refetched_inputs = 80;
 /// Clang folds no more than this many types.
 inline constexpr int most_steps = 256;
 
+/// Not tuned. A write by indices of fewer elements takes no longer than its launch.
+inline constexpr int scatter_words_from = 1 << 15;
+
 /// As many as the arguments of one kernel can describe.
 inline constexpr int copies_in_launch = 120;
 
@@ -54,6 +57,13 @@ inline constexpr int fused_max_threads = 512;
 inline constexpr int fused_thread_elements = 32;
 /// For rows along a slow axis: softmax over axis 0 of 64 rows takes 738, and twice a copy unfused.
 inline constexpr int fused_max_strided_team = 8;
+
+/// A product of few rows has at most so many, and at least such sides and so many weights.
+inline constexpr int few_rows = 8;
+inline constexpr int few_rows_least_side = 64;
+inline constexpr int few_rows_least_weights = 1 << 14;
+/// Not tuned: the most arrays that the statement around it, or a norm before it, may read.
+inline constexpr int few_rows_inputs = 8;
 
 /// Not tuned. Rather than copy an operand, `einsum` takes a batch of smaller matrices, if their
 /// side is at least the first of these. It asks for up to the second where the copy matters little.

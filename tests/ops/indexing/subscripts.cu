@@ -65,6 +65,15 @@ TEST_CASE("clipped and wrapped indices need no check") {
   CHECK(throws<ga::index_error>([&] { return ints()(ga::clipped(far)); }, {"nothing to pick"}));
 }
 
+TEST_CASE("nor do indices of a type whose every value is in range") {
+  const ga::device_array<std::int8_t> ids{-128, 127};
+  auto y = ga::empty<int>(2);
+  const auto table = counting(128);
+  CHECK(is_one_kernel([&] { y = table(ids); }));
+  CHECK(holds(y, 2, {0, 127}));
+  CHECK(throws<ga::index_error>([&] { y = table(slice(127))(ids); }));
+}
+
 TEST_CASE("of repeated indices the last wins, also in an update") {
   ints a(4);
   const ints places{1, 3, 1};
@@ -78,6 +87,20 @@ TEST_CASE("of repeated indices the last wins, also in an update") {
   auto grid = ga::zeros<int>({2, 3});
   grid(ints{{0}, {1}}, ints{2, 0}) = counting({2, 2}) + 1;
   CHECK(holds(grid, {2, 3}, {2, 0, 1, 4, 0, 3}));
+}
+
+TEST_CASE("long rows are written by indices, whether or not they hold whole words") {
+  const ga::device_array<int> rows{2, 0, 2};
+  for (const ga::dims& form :
+       {ga::dims{0, 20000}, ga::dims{1, 20000}, ga::dims{4, 20000}, ga::dims{0, 20001}}) {
+    const int64_t lead = form[0];
+    const int64_t cols = form[1];
+    auto a = ga::zeros<std::int16_t>({3, lead + cols});
+    const auto part = a(_, slice(lead, _));
+    part(rows) = tabulate<std::int16_t>({3, cols}, [](int64_t i) { return i % 999; });
+    CHECK(follows(part, {3, cols},
+                  [&](int64_t i) { return i / cols == 1 ? 0 : (i < cols ? i + cols : i) % 999; }));
+  }
 }
 
 TEST_CASE("few indices into a large array take little memory to find the last") {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <limits>
 #include <memory>
 #include <new>
 
@@ -51,11 +53,24 @@ inline void check_all_indices(evaluation& temporaries, const node& root) {
   });
 }
 
+/// Whether an axis has a place for every value of an index's type, as a table of 256 has for bytes.
+template <class Index>
+bool cannot_miss(std::int64_t length) {
+  using T = value_t<decltype(Index::values)>;
+  if constexpr (Index::rule == bounds::checked && sizeof(T) < 4) {
+    return length > std::numeric_limits<T>::max();
+  }
+  return Index::rule != bounds::checked;
+}
+
 /// Makes every statement that reads through `model` check these indices first.
 template <class... Indices>
 void add_check(node& model, const picking& how, const dims& source, const Indices&... indices) {
   if constexpr (((Indices::rule == bounds::checked) || ...)) {
-    if (how.index_shape.product() == 0) return;
+    int k = 0;
+    if (how.index_shape.product() == 0 || (cannot_miss<Indices>(source[how.indexed[k++]]) && ...)) {
+      return;
+    }
     const auto route = how.route<Indices::rule...>({source, source});
     auto launch = [=, name = how.name, shape = how.index_shape](evaluation& temporaries,
                                                                 index_fault* fault) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <type_traits>
 
 #include <gpuarray/array/expr/complex_parts.hpp>
@@ -40,6 +41,24 @@ inline bool is_cheaper_stored(const node& values, const region& target) {
   return cheaper;
 }
 
+/// The same memory as words of 8 bytes, if the last axis is contiguous and every row has whole
+/// ones.
+inline std::optional<region> as_words(region elements) {
+  const int per_word = 8 / elements.itemsize;
+  std::int64_t remainders = elements.shape[-1] | elements.offset;
+  for (int axis = 0; axis + 1 < elements.rank(); ++axis) {
+    remainders |= elements.strides[axis];
+    elements.strides[axis] /= per_word;
+  }
+  if (remainders % per_word != 0 || elements.strides[-1] != 1 || elements.address() % 8 != 0) {
+    return std::nullopt;
+  }
+  elements.shape[-1] /= per_word;
+  elements.offset /= per_word;
+  elements.itemsize = 8;
+  return elements;
+}
+
 /// A write into the elements of `target` that `how` picks.
 struct scattering {
   region target;
@@ -51,6 +70,11 @@ struct scattering {
     if constexpr (operand<Values>) check_broadcasts_to(how.name, given.shape(), how.shape);
     check_target(how.name, target);
     how.check_not_empty<Indices::rule...>(target.shape);
+    if constexpr (in_memory<Values> && std::is_same_v<Change, overwriting<T>> && sizeof(T) < 8) {
+      if constexpr (std::is_same_v<value_t<Values>, T>) {
+        if (write_words(region_of(given), indices...)) return;
+      }
+    }
     auto values = term_of(as_argument<typename Change::value>(how.name, given));
     if constexpr (facts_of<decltype(values)>.has_fetch) {
       if (is_cheaper_stored(*values.at, target)) return write<T, Change>(given.eval(), indices...);
@@ -90,6 +114,23 @@ struct scattering {
   }
 
  private:
+  /// Each element follows its indices by itself, so long rows of narrow ones go as wider ones.
+  template <class... Indices>
+  [[nodiscard]] bool write_words(const region& values, const Indices&... indices) const {
+    using word = std::uint64_t;
+    if (how.shape.product() < tuning::scatter_words_from || how.kept[-1] != target.rank() - 1 ||
+        extent_from_right(values.shape, 0) != target.shape[-1] || values.rank() == 0) {
+      return false;
+    }
+    const auto to = as_words(target);
+    const auto from = as_words(values);
+    if (!to || !from) return false;
+    scattering wide{*to, how, is_distinct};
+    wide.how.shape[-1] = to->shape[-1];
+    wide.write<word, overwriting<word>>(device_view<const word>(*from), indices...);
+    return true;
+  }
+
   /// With `checks` it checks the indices. With `collides` it finds the last one for each place.
   template <class... Indices>
   auto prepare(evaluation& temporaries, bool checks, bool collides, region& table,
