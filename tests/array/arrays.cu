@@ -41,7 +41,7 @@ static_assert(!std::is_constructible_v<float, sum_of_floats>);
 }  // namespace
 
 TEST_CASE("the back end is the one that the compiler implies") {
-#ifdef __NVCC__
+#if defined(__NVCC__) || defined(GPUARRAY_JIT)
   CHECK(std::string(ga::backend_name()) == "cuda");
 #else
   CHECK(std::string(ga::backend_name()) == "cpu");

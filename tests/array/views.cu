@@ -274,7 +274,7 @@ TEST_CASE("borrow checks its arguments") {
 
 TEST_CASE("borrow takes a plain host pointer only on the CPU") {
   std::vector<int> host{1, 2, 3};
-#ifdef __NVCC__
+#if defined(__NVCC__) || defined(GPUARRAY_JIT)
   CHECK(throws<ga::value_error>([&] { return ga::borrow(host.data(), 3); }, {"borrow", "host"}));
 #else
   ga::borrow(host.data(), 3)(1) = -1;
