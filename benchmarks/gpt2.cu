@@ -58,29 +58,34 @@ JOB(gpt2_prefill) {
   });
 }
 
-/// A graph of 32 products of one row. Their weights are three times an H100's cache.
-void time_cold_rows(benchmark::State& state, bool is_transposed) {
+/// A graph of `count` products, whose weights together are at least twice an H100's cache.
+template <class T = ga::bfloat16, class Weight = T>
+void time_cold_rows(benchmark::State& state, std::int64_t count, std::int64_t rows, std::int64_t in,
+                    std::int64_t out, bool is_transposed) {
   if (!bench::on_gpu) return bench::skip(state, "a CPU has no fast products of 16 bits");
-  using array = ga::device_array<ga::bfloat16>;
-  constexpr std::int64_t count = 32;
-  constexpr std::int64_t in = 4 * sizes.width;
-  constexpr std::int64_t out = sizes.width;
   ga::random::generator rng(1);
-  const array x = rng.normal<ga::bfloat16>({count, 1, in});
-  const array stored = rng.normal<ga::bfloat16>({count, in, out});
+  const auto x = rng.normal<T>({count, rows, in});
+  const ga::device_array stored = ga::astype<Weight>(rng.normal<float>({count, in, out}, 0, 10));
   const auto weights = is_transposed ? stored.reshape({count, out, in}).mT() : stored(_);
-  array y = ga::zeros<ga::bfloat16>({count, 1, out});
+  auto y = ga::zeros<T>({count, rows, out});
   const ga::graph products([&] {
     for (std::int64_t k = 0; k < count; ++k) y(k) = ga::matmul(x(k), weights(k));
   });
   products.launch();
-  bench::expect_close(y.astype<float>(),
-                      ga::matmul(x.astype<float>().eval(), weights.astype<float>().eval()), 1e-2);
+  bench::expect_close(
+      ga::astype<float>(y).eval(),
+      ga::matmul(ga::astype<float>(x).eval(), ga::astype<float>(weights).eval()).eval(), 1e-2);
   moving::against_copy(state, stored.nbytes(), [&] { products.launch(); });
 }
 
-JOB(cold_rows) { time_cold_rows(state, false); }
-JOB(cold_rows_transposed) { time_cold_rows(state, true); }
+JOB(cold_rows) { time_cold_rows(state, 32, 1, 3072, 768, false); }
+JOB(cold_rows_transposed) { time_cold_rows(state, 32, 1, 3072, 768, true); }
+JOB(cold_rows_8) { time_cold_rows(state, 32, 8, 768, 3072, false); }
+JOB(cold_rows_8_transposed) { time_cold_rows(state, 4, 8, 4096, 4096, true); }
+JOB(cold_rows_large) { time_cold_rows(state, 2, 1, 4096, 14336, false); }
+JOB(cold_rows_large_transposed) { time_cold_rows(state, 2, 1, 14336, 4096, true); }
+JOB(cold_rows_f32) { time_cold_rows<float>(state, 8, 4, 2048, 2048, false); }
+JOB(cold_rows_i8) { time_cold_rows<ga::bfloat16, std::int8_t>(state, 8, 1, 4096, 4096, true); }
 
 }  // namespace
 }  // namespace gpt2_jobs

@@ -41,7 +41,32 @@ __global__ void copy_matrix(ga::strided_mdspan<float, 2> to,
   to(blockIdx.x, threadIdx.x) = from(blockIdx.x, threadIdx.x);
 }
 
+// It lets the next kernel start long before it writes.
+__global__ void fill_late(float* out, float value) {
+  ga::detail::backend::let_next_kernel_start();
+  for (const auto start = clock64(); clock64() - start < 200'000;) continue;
+  out[blockIdx.x * blockDim.x + threadIdx.x] = value;
+}
+
 }  // namespace
+
+TEST_CASE("a recorded product sees weights that a kernel wrote through a bare pointer") {
+  const auto x = constant({1, 128}, 1);
+  for (const bool by_launch : {true, false}) {
+    auto w = constant({128, 128}, 0);
+    auto y = ga::zeros<float>({1, 128});
+    const ga::graph step([&] {
+      if (by_launch) {
+        ga::launch(fill_late, 128, 128, w.data(), 2);
+      } else {
+        fill_late<<<128, 128, 0, ga::current_stream().native()>>>(w.data(), 2);
+      }
+      y = ga::matmul(x, w);
+    });
+    step.launch();
+    CHECK(holds_only(y, {1, 128}, 256));
+  }
+}
 
 TEST_CASE("launch passes arrays and views as pointers, and converts numbers") {
   const auto in = counting<float>({2, 256});

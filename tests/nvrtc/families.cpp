@@ -54,6 +54,7 @@ void reductions(floats& a, floats& b, ints& i) {
 
 void products(floats& a, const floats& b, ints& i, const ga::sparse::csr_matrix<float>& sparse) {
   a = ga::relu(ga::matmul(a, b) + b);
+  a = ga::matmul(ga::nn::rms_norm(a, b), b);
   i = ga::matmul(i, i);
   a = ga::cross(a, b) + ga::convolve(a, b) + ga::polyval(a, b);
   a = ga::matmul(sparse, b);

@@ -14,6 +14,7 @@
 #if GPUARRAY_HAS_KERNELS
 #include <gpuarray/backend/cuda/each_index.hpp>
 #include <gpuarray/backend/cuda/elementwise.hpp>
+#include <gpuarray/backend/cuda/few_rows.hpp>
 #include <gpuarray/backend/cuda/fused_rows.hpp>
 #include <gpuarray/backend/cuda/pairs.hpp>
 #include <gpuarray/backend/cuda/product.hpp>

@@ -85,6 +85,22 @@ struct nested_reduction {
   }
 };
 
+/// A statement around a product. `Let` is a `let`, whose binding `Slot` is a constant that takes
+/// the product's element.
+template <class Let, int Slot>
+struct around_product {
+  using inputs = typename Let::inputs;
+
+  Let statement;
+
+  template <class Sum>
+  [[nodiscard]] GPUARRAY_DEVICE Let with(Sum product) const {
+    Let completed = statement;
+    detail::get<Slot>(completed.bodies).value = product;
+    return completed;
+  }
+};
+
 template <class Formula>
 inline constexpr bool is_nested = false;
 template <class Outer, int Slot, class Reducer, class Inner>

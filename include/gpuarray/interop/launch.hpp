@@ -37,6 +37,7 @@ class kernel_call {
     const auto& [grid, block, shared_bytes] = shape;
     std::array<const void*, sizeof...(Values)> addresses{static_cast<const void*>(&values)...};
     const dims shown = uses_.empty() ? dims{} : uses_.front().elements->shape;
+    admit_unknown_writes();
     operation work(name_, shown, uses_);
     check_driver(
         driver().launch(kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes,

@@ -6,6 +6,7 @@
 #include <gpuarray/backend/cuda/kernels/copies.hpp>
 #include <gpuarray/backend/cuda/kernels/each_index.hpp>
 #include <gpuarray/backend/cuda/kernels/elementwise.hpp>
+#include <gpuarray/backend/cuda/kernels/few_rows.hpp>
 #include <gpuarray/backend/cuda/kernels/fused_rows.hpp>
 #include <gpuarray/backend/cuda/kernels/histogram.hpp>
 #include <gpuarray/backend/cuda/kernels/pairs.hpp>

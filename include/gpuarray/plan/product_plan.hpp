@@ -20,6 +20,9 @@ struct product_axes {
   axis_set new_in_c;
 };
 
+/// The fast kernels for 16 bits want every matrix's rows a multiple of so many elements apart.
+inline constexpr int blas_row_alignment = 8;
+
 /// A matrix as BLAS takes it: rows `leading` elements apart, or, if `transposed`, columns.
 struct blas_matrix {
   bool transposed;
@@ -54,6 +57,8 @@ struct product_plan {
   product_rule rule;
   /// If not null, the sums are there already, in the order of `loops`, and `depth` is 0.
   const void* sums = nullptr;
+  /// If not null, a contiguous row that is added too. Only BLAS takes one.
+  const void* bias = nullptr;
 
   [[nodiscard]] std::int64_t cols() const { return loops.extents[col_axis]; }
   [[nodiscard]] std::int64_t rows() const { return loops.extents[row_axis]; }
@@ -101,6 +106,13 @@ struct product_plan {
     std::swap(a_step, b_step);
   }
 };
+
+/// Whether `row` is one contiguous row for all of `c`.
+inline bool is_bias_for(const layout& c, const layout& row) {
+  const std::int64_t cols = extent_from_right(c.shape, 0);
+  return cols > 1 && row.size() == cols && extent_from_right(row.shape, 0) == cols &&
+         row.strides[-1] == 1;
+}
 
 /// Fills in a fresh operand over `rank` axes: the new ones, and `old_rank` that `elements`
 /// broadcast to.

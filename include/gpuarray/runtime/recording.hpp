@@ -114,6 +114,14 @@ class recording {
       held.push_back(held_memory(used));
     }
     held[place].writes = held[place].writes || writes;
+    if (writes) used->is_written_by_graph = true;
+    // Borrowed memory may be another name for any array.
+    has_unknown_writes = has_unknown_writes || (writes && used->data == nullptr);
+  }
+
+  /// Whether it is certain that nothing recorded so far writes this memory.
+  [[nodiscard]] bool has_not_written(const storage& memory) const {
+    return !has_unknown_writes && memory.data != nullptr && !memory.is_written_by_graph;
   }
 
   /// Holds new device memory, to be used again once its arrays are gone.
@@ -146,6 +154,8 @@ class recording {
   const std::uint64_t number;
   graph_contents contents;
   move_journal moves;
+  /// Set once the user's own kernels may be among the recorded work.
+  bool has_unknown_writes = false;
   /// A rule broken where nothing could be thrown.
   const char* fault = nullptr;
 
@@ -162,6 +172,10 @@ class recording {
 inline std::uint64_t recording_number() noexcept {
   const recording* recorder = this_thread().recorder;
   return recorder != nullptr ? recorder->number : 0;
+}
+
+inline void admit_unknown_writes() noexcept {
+  if (recording* recorder = this_thread().recorder) recorder->has_unknown_writes = true;
 }
 
 /// Where this thread's operations go.

@@ -97,6 +97,45 @@ TEST_CASE("adding a product to an array is one launch") {
   CHECK(l.gives([](double p, double b) { return p + b; }));
 }
 
+TEST_CASE("a large product takes a bias beside a residual, a scale and maximum") {
+  layer<float> l{200, 136, 120};
+  const floats residual = ga::broadcast_to(4 * l.b, l.y.shape());
+  l.y = residual;
+  const auto with_both = ga::profile([&] { l.y += ga::matmul(l.x, l.w) + l.b; });
+  CHECK(with_both.launches() == (ga::detail::backend::has_blas<float> ? 1 : 2));
+  CHECK(l.gives([](double p, double b) { return p + 5 * b; }));
+  l.y = ga::relu(l.b + (ga::matmul(l.x, l.w) - residual) / 2);
+  CHECK(l.gives([](double p, double b) { return relu(p / 2 - b); }));
+  l.y = (ga::matmul(l.x, l.w) + l.b) * 2 + residual;
+  CHECK(l.gives([](double p, double b) { return 2 * p + 6 * b; }));
+
+  for (const float least : {0.0F, 1.0F}) {
+    const auto report = ga::profile([&] { l.y = ga::maximum(ga::matmul(l.x, l.w) + l.b, least); });
+    CHECK(report.launches() == (least == 0 ? 1 : 2));
+    CHECK(l.gives([&](double p, double b) { return std::max<double>(p + b, least); }));
+  }
+}
+
+TEST_CASE("a product of 16 bits writes floats, with a bias of either type") {
+  const layer<ga::bfloat16> narrow{200, 136, 120};
+  layer<float> l{200, 136, 120};
+  CHECK(is_one_kernel([&] { l.y = ga::relu(ga::matmul(narrow.x, narrow.w) + l.b); }));
+  CHECK(l.gives([](double p, double b) { return relu(p + b); }));
+  const auto report = ga::profile([&] { l.y = 3 * ga::matmul(narrow.x, narrow.w) + narrow.b; });
+  CHECK(report.temporary_bytes() == l.b.nbytes());
+  CHECK(l.gives([](double p, double b) { return 3 * p + b; }));
+}
+
+TEST_CASE("a large product of 16 bits may have an odd number of columns") {
+  constexpr int64_t cols = 8195;
+  const auto x = ga::broadcast_to(counting<ga::half>({128, 1}), {128, 256}).eval();
+  const auto columns =
+      tabulate<ga::half>({cols, 256}, [](int64_t i) { return i % 256 < i / 256 % 13; });
+  auto y = constant({128, cols}, 1);
+  y += ga::matmul(x, columns.T());
+  CHECK(follows(y, y.shape(), [](int64_t i) { return 1 + i / cols * (i % cols % 13); }));
+}
+
 TEST_CASE("an addend may be larger than the product") {
   const floats a{{1, 2}, {3, 4}};
   CHECK(holds(ga::matmul(a, floats{1, 10}) + a, {2, 2}, {22, 45, 24, 47}));

@@ -9,14 +9,14 @@
 // What the type of a term tells about the kernel that computes it.
 namespace GPUARRAY_NAMESPACE::detail {
 
-/// Which reductions stay inside a kernel. Everything else that needs a launch is stored first.
-enum class inlined : std::uint8_t { nothing, row_reductions, one_reduction };
+/// Which steps stay inside a kernel, though they need a launch. The others are stored first.
+enum class inlined : std::uint8_t { nothing, row_reductions, one_reduction, one_launch };
 
 enum class role : std::uint8_t {
   unused,
   stored,    ///< before the kernel, which loads it
   computed,  ///< in the kernel
-  nested,    ///< a short reduction in the kernel, whose operand has a survey of its own
+  nested,    ///< a short reduction or a product in the kernel, whose operands it does not cover
 };
 
 /// The steps of a wiring, and after them the term's own formula.
@@ -33,12 +33,14 @@ struct survey {
 
   bool has_view = false;
   bool has_fetch = false;
-  bool is_light = true;     ///< every step that it computes, but the last
+  bool reads_positions = false;  ///< as every fetch does
+  bool is_light = true;          ///< every step that it computes, but the last
   bool views_rows = false;  ///< a `keepdims` reduction has moved, and so has no value for each row
   bool repeats = false;     ///< some bound step is used twice
   int row_reductions = 0;
   int other_reductions = 0;
-  int nestable = -1;  ///< the step that `inlined::one_reduction` means
+  int nestable = -1;     ///< the step that `inlined::one_reduction` means
+  int last_launch = -1;  ///< the one that `inlined::one_launch` means
   /// For each step, how often the computed ones read it.
   int mentions[Count] = {};
   /// For each step, whether it reads two arrays, which may then be broadcast against each other,
@@ -61,11 +63,13 @@ struct survey {
         views_rows = views_rows || steps[steps[k].links[0]].needs == work::row_reduction;
       }
       other_reductions += steps[k].needs == work::reduction ? 1 : 0;
+      if (last_launch < 0 && steps[k].needs == work::own_launch) last_launch = k;
       count_uses(k, steps[k], uses);
     }
     find_pairs(steps);
     find_nestable(steps);
     if (keeps == inlined::one_reduction && nestable >= 0) roles[nestable] = role::nested;
+    if (keeps == inlined::one_launch && last_launch >= 0) roles[last_launch] = role::nested;
     for (int k = 0; k < Count; ++k) {
       if (is_bound(k)) bind(k, steps[k]);
     }
@@ -101,6 +105,7 @@ struct survey {
     for (int i = 0; roles[k] == role::computed && i < step.link_count; ++i) {
       const int link = step.links[i];
       has_view = has_view || link == from_view;
+      reads_positions = reads_positions || step.formats[i] == input_format::position;
       (link < 0 ? unshared_inputs : uses[link]) += uses[k];
       if (link >= 0) ++mentions[link];
     }

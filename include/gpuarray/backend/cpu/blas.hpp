@@ -34,6 +34,8 @@ inline bool suits_reduction(const product_plan& plan, bool /*has_library*/) {
          plan.matrices() <= tuning::cpu_few_results;
 }
 
+inline bool wants_aligned_rows(const product_plan& /*plan*/) { return false; }
+
 /// CBLAS keeps no state, so a problem is only the form of its matrices.
 struct blas_problem {
   blas_matrix a;
@@ -192,6 +194,11 @@ struct blas_call : blas_problem {
     }
     multiply(plan, static_cast<int>(rows), static_cast<int>(cols), start(product_plan::a),
              start(product_plan::b), result);
+    if (plan.bias != nullptr) {
+      const T* const bias =
+          static_cast<const T*>(plan.bias) + (axis == product_plan::col_axis ? line : 0);
+      update([=](T old, std::int64_t /*row*/, std::int64_t col) { return old + bias[col]; });
+    }
     if (plan.rule.activate != activation::none) {
       update([=](T old, auto... /*place*/) { return finish.activated(old); });
     }

@@ -11,6 +11,11 @@
 // Products that CBLAS does not take. `finish(sum, addend)` gives an element of the result.
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
+/// A product of few rows runs like any other, since launches cost little here.
+inline constexpr bool multiplies_few_rows = false;
+template <class... Types, class... Arguments>
+bool run_few_rows(const Arguments&... arguments);
+
 /// One matrix of each operand of a plan.
 template <class T, class Output>
 class product_matrices {

@@ -52,8 +52,8 @@ inline int threads_for(int members, bool along_row) {
 }
 
 template <int N>
-fused_rows_arguments<N> describe_fused_rows(fused_rows_plan plan, const bool (&can_hold)[N],
-                                            int width) {
+fused_rows_arguments<N> describe_rows(fused_rows_plan plan, const bool (&can_hold)[N], int width,
+                                      int size_shift, int threads) {
   fused_rows_arguments<N> arguments{};
   const int held = choose_held(plan, can_hold);
   for (int k = 0; k < N; ++k) arguments.is_held[k] = can_hold[k] && same_elements(plan, k, held);
@@ -67,9 +67,7 @@ fused_rows_arguments<N> describe_fused_rows(fused_rows_plan plan, const bool (&c
     interleaved = interleaved || best[k] == pack_load::elements;
   }
   const std::int64_t cols = plan.row.size();
-  const int size_shift = team_shift_for(cols, plan.along_row);
   const int members = 1 << size_shift;
-  const int threads = threads_for(members, plan.along_row);
   arguments.teams = {size_shift, plan.along_row ? 0 : shift_to_cover(threads) - size_shift};
   arguments.row =
       make_packing(cols, width, interleaved && plan.along_row, min_of(members, warp_size));
@@ -88,16 +86,22 @@ fused_rows_arguments<N> describe_fused_rows(fused_rows_plan plan, const bool (&c
   return arguments;
 }
 
-template <class... Outputs, class Formula>
-void run_fused_rows(const queue& on, const Formula& formula, const fused_rows_plan& plan) {
-  const auto arguments = [&]<class... Inputs>(type_list<Inputs...>) {
+template <class Formula, class... Outputs>
+auto describe_fused_rows(const fused_rows_plan& plan, int size_shift, int threads) {
+  return [&]<class... Inputs>(type_list<Inputs...>) {
     // No output is held: `is_void_v` only gives a `false` for each.
     const bool can_hold[] = {std::is_void_v<Outputs>...,
                              std::is_same_v<Inputs, held_t<Formula, Outputs...>>...};
-    return describe_fused_rows(plan, can_hold, row_pack_width<Formula, Outputs...>);
+    return describe_rows(plan, can_hold, row_pack_width<Formula, Outputs...>, size_shift, threads);
   }(typename Formula::inputs{});
-  const int members = arguments.teams.size();
+}
+
+template <class... Outputs, class Formula>
+void run_fused_rows(const queue& on, const Formula& formula, const fused_rows_plan& plan) {
+  const int size_shift = team_shift_for(plan.row.size(), plan.along_row);
+  const int members = 1 << size_shift;
   const int threads = threads_for(members, plan.along_row);
+  const auto arguments = describe_fused_rows<Formula, Outputs...>(plan, size_shift, threads);
   const auto blocks = static_cast<unsigned>(ceil_div(plan.rows.size(), threads / members));
   launch(on, GPUARRAY_KERNEL(fused_rows_kernel, Formula, Outputs...), blocks,
          {threads, 2 * 8 * arguments.shared_words}, arguments, formula);

@@ -19,6 +19,20 @@ inline bool is_too_small_for_blas(const product_plan& plan, bool has_scratch) {
          results * (plan.depth + tuning::own_result_work) <= tuning::own_product_work;
 }
 
+/// Whether only the rows of the result keep a product from the fast kernels for 16 bits, as those
+/// of 50257 logits do, and copying it costs little beside the product.
+inline bool wants_aligned_rows(const product_plan& plan) {
+  const auto is_aligned = [&](product_plan::operand k) {
+    const auto form = plan.for_blas(k);
+    return form && form->leading * plan.loops.operands[k].itemsize % 16 == 0 &&
+           alignment_of(plan.loops.operands[k]) >= 16;
+  };
+  return plan.loops.operands[product_plan::a].itemsize == 2 && plan.rows() > 1 &&
+         plan.depth >= tuning::padded_result_depth &&
+         plan.matrix_work() >= tuning::padded_result_work && is_aligned(product_plan::a) &&
+         is_aligned(product_plan::b) && !is_aligned(product_plan::c);
+}
+
 /// Whether a product only streams its factors, and so is best run as a reduction. Our own kernel
 /// gives each sum at most one block, and loads single elements.
 inline bool suits_reduction(const product_plan& plan, bool has_library) {

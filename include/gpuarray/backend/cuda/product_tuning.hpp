@@ -33,6 +33,10 @@ inline constexpr std::int64_t listed_least_calls = 3;
 /// A call with more work takes some 40 microseconds even on tensor cores, and hides its launch.
 inline constexpr std::int64_t listed_most_work = std::int64_t{1} << 34;
 
+// Not tuned: the least product whose result is worth padding and copying.
+inline constexpr std::int64_t padded_result_depth = 256;
+inline constexpr std::int64_t padded_result_work = 1 << 28;
+
 // The shapes of our own kernels are reasoned; no alternative was timed.
 inline constexpr int dot_threads = 256;
 inline constexpr int dot_grid_threads = 1 << 16;
@@ -41,6 +45,21 @@ inline constexpr int dot_steps = 4;
 inline constexpr int tile_side = 64;
 inline constexpr int tile_depth = 16;
 inline constexpr int tile_thread_side = 4;
+
+// Products of few rows, timed in a graph on an H200.
+/// Without tensor cores: eight `bfloat16` rows by (768, 3072) take 7.1 against cuBLASLt's 4.3, and
+/// one `float` row by 16384 square 272 against 250.
+inline constexpr int few_plain_rows = 4;
+inline constexpr int few_plain_bytes = 32 << 20;
+/// The most warps in a block, and those that fit a multiprocessor for certain.
+inline constexpr int few_rows_warps = 8;
+inline constexpr int few_rows_resident_warps = 16;
+/// Where each warp has one step, blocks of this size share the depth. gpt2_token takes 282 to 285
+/// with 3 to 6, 290 with 8, and 348 with 2.
+inline constexpr int few_rows_least_warps = 4;
+/// Not tuned. With fewer warps and more steps, a reduction or cuBLAS fills the GPU better.
+inline constexpr int few_rows_idle_warps = 512;
+inline constexpr int few_rows_idle_steps = 8;
 
 /// What NVIDIA recommends for Hopper and later. A call allocates only what its algorithm needs.
 inline constexpr std::int64_t blas_workspace_bytes = 32 << 20;

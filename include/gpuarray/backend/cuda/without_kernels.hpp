@@ -12,6 +12,7 @@ inline constexpr int most_rank = max_rank;
 template <class Formula>
 inline constexpr bool tiles_pairs = false;
 inline constexpr bool avoids_repeated_loads = false;
+inline constexpr bool multiplies_few_rows = false;
 
 GPUARRAY_NEEDS_CUDA(run_elementwise)
 GPUARRAY_NEEDS_CUDA(run_transposed)
@@ -20,6 +21,7 @@ GPUARRAY_NEEDS_CUDA(run_second_stage)
 GPUARRAY_NEEDS_CUDA(tile_pairs)
 GPUARRAY_NEEDS_CUDA(run_fused_rows)
 GPUARRAY_NEEDS_CUDA(run_product)
+GPUARRAY_NEEDS_CUDA(run_few_rows)
 GPUARRAY_NEEDS_CUDA(run_each_index)
 GPUARRAY_NEEDS_CUDA(run_attention)
 GPUARRAY_NEEDS_CUDA(run_convolution)

@@ -19,7 +19,8 @@ namespace GPUARRAY_NAMESPACE::detail {
 /// Empty if the library cannot run a row-major `plan` as it stands.
 template <class T, class Output, class Call = backend::blas_call>
 plan_loan<Call> find_blas_call(const char* name, const product_plan& plan) {
-  const void* const bias = plan.matrix<Output>(product_plan::addend, 0);
+  const void* const bias =
+      plan.bias != nullptr ? plan.bias : plan.matrix<Output>(product_plan::addend, 0);
   plan_loan<Call> call;
   const bool found = backend::offer_blas_problems<T, Output>(plan, [&](const auto& problem) {
     call = lend_plan<Call>(name, problem, bias);
@@ -46,10 +47,7 @@ class multiplication {
   template <product_route Route>
   void run() {
     if (target_.size() == 0) return;
-    if (may_overlap(target_, *a_) || may_overlap(target_, *b_) ||
-        (rule_.beta != 0 && conflicts_elementwise(target_, *addend_))) {
-      use_stand_in();
-    }
+    if (overlaps_target()) use_stand_in();
     product_plan plan = make_plan();
     // As in BLAS the factors go unread. cuBLASLt would return without copying the addend.
     if (rule_.alpha == 0) plan.depth = 0;
@@ -65,14 +63,41 @@ class multiplication {
           (Route == product_route::blas || !backend::is_too_small_for_blas(plan, has_scratch))) {
         forbid_callers_capture(name_, "needs a workspace");
         if (pack_for_blas(plan)) plan = make_plan();
-        done = try_blas(plan);
+        done = is_padded_ ? try_blas_in_parts(plan) : try_blas(plan);
       }
     }
     if (!done) run_own_kernel(std::move(plan));
     if (stand_in_) copy_elements<Output>(target_, *stand_in_);
   }
 
+  /// Adds a bias beside the addend, or declines unless that is one call of BLAS.
+  bool run_with_bias([[maybe_unused]] const region& bias) {
+    if constexpr (backend::has_blas<T>) {
+      if (axes_.new_in_c.contains(axes_.rank - 1) || is_in_callers_capture() || overlaps_target() ||
+          may_overlap(target_, bias)) {
+        return false;
+      }
+      product_plan plan = make_plan();
+      plan.bias = bias.data();
+      if (plan.depth == 0 || plan.rows() == 1 || backend::is_too_small_for_blas(plan, true) ||
+          backend::suits_reduction(plan, true)) {
+        return false;
+      }
+      const auto call = find_blas_call<T, Output>(name_, plan);
+      if (!call) return false;
+      use_list uses = operands();
+      uses.push_back(reading(bias));
+      run_blas(call, plan, uses, library_workspace(call->workspace_bytes()));
+    }
+    return backend::has_blas<T>;
+  }
+
  private:
+  [[nodiscard]] bool overlaps_target() const {
+    return may_overlap(target_, *a_) || may_overlap(target_, *b_) ||
+           (rule_.beta != 0 && conflicts_elementwise(target_, *addend_));
+  }
+
   [[nodiscard]] const region& output() const { return stand_in_ ? *stand_in_ : target_; }
   [[nodiscard]] const region& addend() const { return rule_.beta != 0 ? *addend_ : output(); }
 
@@ -83,6 +108,14 @@ class multiplication {
   }
 
   void use_stand_in() { stand_in_ = allocate(name_, target_.shape, sizeof(Output)); }
+
+  void use_padded_stand_in() {
+    dims padded = target_.shape;
+    padded[-1] = ceil_div(padded[-1], blas_row_alignment) * blas_row_alignment;
+    stand_in_ = allocate(name_, padded, sizeof(Output));
+    stand_in_->shape = target_.shape;
+    is_padded_ = true;
+  }
 
   [[nodiscard]] product_plan make_plan() const {
     return plan_product(axes_, rule_, output(), *a_, *b_, addend());
@@ -97,7 +130,11 @@ class multiplication {
     };
     if (!plan.for_blas(product_plan::a)) pack(a_, packed_a_);
     if (!plan.for_blas(product_plan::b)) pack(b_, packed_b_);
-    if (!plan.for_blas(product_plan::c)) use_stand_in();
+    if (backend::wants_aligned_rows(plan)) {
+      use_padded_stand_in();
+    } else if (!plan.for_blas(product_plan::c)) {
+      use_stand_in();
+    }
     return packed_a_ || packed_b_ || stand_in_;
   }
 
@@ -140,6 +177,14 @@ class multiplication {
     });
   }
 
+  template <class Call>
+  void run_blas(const Call& call, const product_plan& plan, const use_list& uses,
+                const region& workspace) const {
+    run_library(name_, target_.shape, uses, workspace, [&](operation& work, std::byte* room) {
+      call->template run<T, Output>(work, plan, room, epilogue<T, Output>(plan.rule));
+    });
+  }
+
   /// What the library cannot fuse becomes a launch of its own: a copy of the addend into the output
   /// before the product, or the activation after it.
   [[nodiscard]] bool try_blas(product_plan plan) const {
@@ -163,15 +208,28 @@ class multiplication {
 
     const region workspace = library_workspace(call->workspace_bytes());
     if (copies_addend) copy_elements<Output>(output(), addend());
-    run_library(name_, target_.shape, operands(), workspace, [&](operation& work, std::byte* room) {
-      call->template run<T, Output>(work, plan, room, epilogue<T, Output>(plan.rule));
-    });
+    run_blas(call, plan, operands(), workspace);
     if (plan.rule.activate != rule_.activate) {
       plan.depth = 0;
       plan.rule = {0, 1, rule_.activate};
       plan.loops.operands[product_plan::addend] = plan.loops.operands[product_plan::c];
       run_own_kernel(std::move(plan));
     }
+    return true;
+  }
+
+  /// The library's fast kernels also want whole groups of columns, so ours takes the last few.
+  [[nodiscard]] bool try_blas_in_parts(product_plan plan) const {
+    const std::int64_t odd =
+        plan.cols() > blas_row_alignment ? plan.cols() % blas_row_alignment : 0;
+    std::int64_t& cols = plan.loops.extents[product_plan::col_axis];
+    cols -= odd;
+    if (!try_blas(plan)) return false;
+    for (strided_operand& each : plan.loops.operands) {
+      each.origin += cols * each.strides[product_plan::col_axis] * each.itemsize;
+    }
+    cols = odd;
+    if (odd > 0) run_own_kernel(std::move(plan));
     return true;
   }
 
@@ -185,6 +243,7 @@ class multiplication {
   std::optional<region> packed_a_;
   std::optional<region> packed_b_;
   std::optional<region> stand_in_;
+  bool is_padded_ = false;
 };
 
 }  // namespace GPUARRAY_NAMESPACE::detail

@@ -1,70 +1,15 @@
 #pragma once
 
-#include <optional>
 #include <type_traits>
 #include <utility>
 
-#include <gpuarray/array/eval/store.hpp>
 #include <gpuarray/ops/products/epilogue_form.hpp>
+#include <gpuarray/ops/products/few_rows.hpp>
 #include <gpuarray/ops/products/multiply.hpp>
 #include <gpuarray/ops/products/product_shapes.hpp>
 
 // The node of a product, and the expressions around it that become its epilogue.
 namespace GPUARRAY_NAMESPACE::detail {
-
-/// Factor I of a product of `T`, in memory.
-template <class T, int I, class Term>
-const region& stored_factor(const Term& whole, evaluation& temporaries) {
-  if constexpr (Term::wiring_type::links_type::values[I] < 0) {
-    return whole.at->edges[I].elements;
-  } else {
-    auto factor = linked<I>(whole);
-    if constexpr (work_of<typename decltype(factor)::formula_type> != work::elementwise) {
-      [[maybe_unused]] const region& values = detail::resolve(temporaries, factor);
-      if constexpr (std::is_same_v<T, compute_t<T>>) return values;
-    }
-    return temporaries.resolve(*factor.at, sizeof(T), [&](const region& values) {
-      store<T, false>(temporaries, values, factor);
-    });
-  }
-}
-
-/// The array that a factor is a multiple of, if its scale may go into `alpha`.
-template <class T, class Formula, class Wiring>
-const region* folded_factor([[maybe_unused]] const term<Formula, Wiring>& factor,
-                            [[maybe_unused]] double& alpha) {
-  if constexpr (is_multiple<T, Formula> && std::is_same_v<typename Formula::inputs, type_list<T>> &&
-                Wiring::links_type::values[0] < 0) {
-    const region& elements = input_edge(*factor.at, 0).elements;
-    const auto scale = scale_of(factor.formula, factor_scale_limit);
-    if (scale && elements.shape == factor.at->shape) {
-      alpha *= *scale;
-      return &elements;
-    }
-  }
-  return nullptr;
-}
-
-/// Like `stored_factor`, but a multiple of an array is not stored.
-template <class T, int I, class Term>
-const region& unscaled_factor(const Term& whole, evaluation& temporaries,
-                              [[maybe_unused]] double& alpha) {
-  if constexpr (Term::wiring_type::links_type::values[I] >= 0) {
-    if (const region* array = detail::folded_factor<T>(linked<I>(whole), alpha)) return *array;
-  }
-  return stored_factor<T, I>(whole, temporaries);
-}
-
-/// The function of a product, whose factors are both of `Element`.
-template <class Element>
-struct multiplying {
-  using result = compute_t<Element>;
-  static constexpr bool pure = true;
-  static constexpr work needs = work::own_launch;
-
-  product_axes axes;
-  precision accuracy;
-};
 
 template <class T, class A, class B>
 auto product_term(const char* name, const product_shape& form, precision accuracy, const A& a,
@@ -83,22 +28,35 @@ auto make_product(const char* name, const product_shape& form, precision accurac
          marked<A> || marked < B >> (product_term<T>(name, form, accuracy, a, b));
 }
 
-/// Writes a product by `rule`, which takes its precision from the product.
+/// Writes a product by `rule`, which takes its precision from the product. It may decline a bias.
 template <class Element, class T, class Term>
-void store_product(const Term& whole, const region& target, evaluation& temporaries,
-                   product_rule rule, const region& addend) {
+bool store_product(const Term& whole, const region& target, evaluation& temporaries,
+                   product_rule rule, const region& addend, const region* bias = nullptr) {
   const multiplying<Element>& function = whole.formula.function;
   const region& a = unscaled_factor<Element, 0>(whole, temporaries, rule.alpha);
   const region& b = unscaled_factor<Element, 1>(whole, temporaries, rule.alpha);
   rule.accuracy = function.accuracy;
-  multiplication<Element, T>(whole.at->name, function.axes, rule, target, a, b, addend)
-      .template run<product_route::fastest>();
+  multiplication<Element, T> product(whole.at->name, function.axes, rule, target, a, b, addend);
+  if (bias != nullptr) return product.run_with_bias(*bias);
+  product.template run<product_route::fastest>();
+  return true;
 }
 
+/// Whether a product of `Element` can write `T` itself.
+template <class Element, class T>
+inline constexpr bool is_product_output =
+    std::is_same_v<T, Element> || std::is_same_v<T, compute_t<Element>>;
+
 template <class T, class Element, class Term>
-void store_whole(const multiplying<Element>& /*function*/, const Term& whole, const region& target,
-                 evaluation& temporaries) {
-  if constexpr (std::is_same_v<T, Element> || std::is_same_v<T, compute_t<Element>>) {
+void store_whole([[maybe_unused]] const multiplying<Element>& function, const Term& whole,
+                 const region& target, evaluation& temporaries) {
+  if constexpr (is_product_output<Element, T>) {
+    if constexpr (backend::multiplies_few_rows && is_floating<Element>) {
+      if (side_of_weights(function.axes, target.shape) >= 0 &&
+          store_few_rows<T>(target, statement_of<T>(whole), temporaries)) {
+        return;
+      }
+    }
     store_product<Element, T>(whole, target, temporaries, product_rule{}, target);
   } else {
     const region* const targets = &target;
@@ -106,48 +64,87 @@ void store_whole(const multiplying<Element>& /*function*/, const Term& whole, co
   }
 }
 
-template <class T, class Formula>
-inline constexpr bool is_product_of = false;
-template <class T, class Indices, class A, class B>
-inline constexpr bool is_product_of<T, indexed_call<multiplying<T>, Indices, A, B>> = true;
+/// A term whose only step is a product, and whose other inputs are at most two addends.
+template <class Formula, class Wiring, class Inputs = typename Formula::inputs,
+          class Links = typename Wiring::links_type>
+struct layer_form;
 
-/// Whether one input of a term is a product of `T`, and the other, if any, is `T` in memory.
-template <class T, class Wiring, class... Inputs>
-constexpr bool reads_product_and_addend(type_list<Inputs...> /*inputs*/) {
-  constexpr const auto& links = Wiring::links_type::values;
-  if constexpr ((links[0] < 0) == (links[1] < 0)) {
-    return false;
-  } else {
-    constexpr int product = links[0] < 0 ? 1 : 0;
-    return is_product_of<T, typename step_in<Wiring, links[product]>::body> &&
-           std::is_same_v<T, type_at<1 - product, Inputs..., T>>;
+template <class Formula, class Wiring, class... Inputs, int... Links>
+struct layer_form<Formula, Wiring, type_list<Inputs...>, links<Links...>> {
+  static constexpr int count = sizeof...(Inputs);
+  static constexpr int step = last_launch_of<term<Formula, Wiring>>;
+  using element_type = factor_type_at<term<Formula, Wiring>, step>;
+
+  template <class T>
+  static constexpr bool writes() {
+    if constexpr (std::is_void_v<element_type> || count > 3 || ((Links >= 0) + ... + 0) != 1) {
+      return false;
+    } else {
+      return epilogue_form<compute_t<element_type>, Formula>::value &&
+             is_product_output<element_type, T> &&
+             ((Links < 0 ? std::is_same_v<Inputs, T> || std::is_same_v<Inputs, element_type>
+                         : Links == step) &&
+              ...);
+    }
   }
-}
 
-template <class Formula, class Wiring>
-  requires(Formula::operations > 0 && Wiring::steps::size > 0)
-struct store_rule<term<Formula, Wiring>> {
   /// Declines if the product is broadcast or wanted elsewhere too, or if a scalar is extreme.
   template <class T>
-    requires(epilogue_form<T, Formula>::value &&
-             reads_product_and_addend<T, Wiring>(typename Formula::inputs{}))
   static bool store(const region& target, const term<Formula, Wiring>& whole,
                     evaluation& temporaries) {
-    constexpr int first = Wiring::links_type::values[0] < 0 ? 1 : 0;
-    using form = epilogue_form<T, Formula>;
-    const epilogue_weights weights = form::weights(whole.formula);
-    const std::optional<double> alpha = weights.of[first];
-    const std::optional<double> beta = weights.of[1 - first];
-    auto product =
-        step_term<Wiring, Wiring::links_type::values[first]>(input_edge(*whole.at, first));
-    if (!alpha || !beta || target.shape != product.at->shape || temporaries.has(*product.at) ||
+    using form = epilogue_form<compute_t<element_type>, Formula>;
+    constexpr int own = index_of<links<step>, links<Links>...>();
+    const auto edges = input_edges(*whole.at);
+    auto product = step_term<Wiring, step>(*edges[own]);
+    double weights[3] = {};
+    if (!form::weigh(whole.formula, weights, result_scale_limit<element_type>) ||
+        target.shape != product.at->shape || temporaries.has(*product.at) ||
         !temporaries.is_only_for(*product.at, *whole.at)) {
       return false;
     }
-    store_product<T, T>(
-        product, target, temporaries, {*alpha, *beta, form::activate},
-        Formula::inputs::size > 1 ? input_edge(*whole.at, 1 - first).elements : target);
-    return true;
+    int addend = (own + 1) % count;
+    int bias = (own + 2) % count;
+    if constexpr (count == 3) {
+      const auto is_bias = [&](int k) {
+        return weights[k] == 1 && is_bias_for(target, edges[k]->elements);
+      };
+      if (!is_bias(bias)) std::swap(addend, bias);
+      if (!is_bias(bias)) return false;
+    }
+    const auto as_output = [&](int k) -> const region& {
+      const region& given = edges[k]->elements;
+      if constexpr (((Links < 0 && !std::is_same_v<Inputs, T>) || ...)) {
+        if (given.itemsize != sizeof(T)) return widened<T>(given, *whole.at, temporaries);
+      }
+      return given;
+    };
+    return store_product<element_type, T>(
+        product, target, temporaries,
+        {weights[own], count > 1 ? weights[addend] : 0, form::activate},
+        count > 1 ? as_output(addend) : target, count == 3 ? &as_output(bias) : nullptr);
+  }
+
+  /// BLAS takes only addends of the output's type.
+  template <class T>
+  static const region& widened(const region& narrow, const node& at, evaluation& temporaries) {
+    const region wide = allocate(at.name, narrow.shape, sizeof(T));
+    launch_elementwise<false, T>("astype", call<to_outputs<T>, input<element_type>>{},
+                                 {writing(wide), reading(narrow)});
+    return temporaries.view(wide, wide);
+  }
+};
+
+template <class Formula, class Wiring>
+  requires(Formula::operations > 0 && last_launch_of<term<Formula, Wiring>> >= 0)
+struct store_rule<term<Formula, Wiring>> {
+  template <class T>
+  static bool store(const region& target, const term<Formula, Wiring>& whole,
+                    evaluation& temporaries) {
+    if (store_few_rows<T>(target, statement_of<T>(whole), temporaries)) return true;
+    if constexpr (layer_form<Formula, Wiring>::template writes<T>()) {
+      return layer_form<Formula, Wiring>::template store<T>(target, whole, temporaries);
+    }
+    return false;
   }
 };
 

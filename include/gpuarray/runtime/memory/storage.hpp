@@ -70,6 +70,7 @@ class storage {
   std::uint64_t recording_number = 0;  // of the graph that was being recorded when it was made
   std::atomic<int> graphs{0};          // that hold it
   std::atomic<std::size_t> place_in_graph{0};  // of the last one to do so
+  std::atomic<bool> is_written_by_graph{false};
   // How often an array has left it for other memory: for good, or by a swap.
   std::atomic<std::uint32_t> replacements{0};
   std::atomic<std::uint32_t> swaps{0};

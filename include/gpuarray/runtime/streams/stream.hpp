@@ -47,7 +47,10 @@ class stream {
 };
 
 /// This thread's stream: the innermost scope's, or else the legacy default stream.
-inline stream current_stream() { return stream(detail::active_stream()); }
+inline stream current_stream() {
+  detail::admit_unknown_writes();
+  return stream(detail::active_stream());
+}
 
 /// Sends this thread's work to a stream until the scope ends. A graph being recorded ignores it.
 class stream_scope {

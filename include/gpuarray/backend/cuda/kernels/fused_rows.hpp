@@ -99,8 +99,8 @@ class row_part {
  public:
   static constexpr int packs = tuning::fused_thread_elements / V;
 
-  GPUARRAY_DEVICE explicit row_part(const fused_rows_arguments<N>& arguments)
-      : arguments_(arguments), first_(arguments.rows.locate(arguments.teams.team(blockIdx.x))) {
+  GPUARRAY_DEVICE row_part(const fused_rows_arguments<N>& arguments, std::uint32_t block)
+      : arguments_(arguments), first_(arguments.rows.locate(arguments.teams.team(block))) {
     first_.index = arguments.row.first_col(arguments.teams.member());
     first_.move(first_.index, arguments.col_strides);
     cut_to(arguments.row.cols);
@@ -179,8 +179,9 @@ class row_runner<let<Inputs, std::index_sequence<K...>, Bindings...>, Outputs...
 
  public:
   GPUARRAY_DEVICE row_runner(const fused_rows_arguments<operands>& arguments,
-                             const formula_type& formula)
-      : arguments_(arguments), formula_(formula), part_(arguments) {}
+                             const formula_type& formula, const operand_access* outputs,
+                             std::uint32_t block)
+      : arguments_(arguments), formula_(formula), outputs_(outputs), part_(arguments, block) {}
 
   GPUARRAY_DEVICE void run() {
     part_.hold();
@@ -193,7 +194,7 @@ class row_runner<let<Inputs, std::index_sequence<K...>, Bindings...>, Outputs...
     if constexpr (Number == pass::last) {
       part_.cut_to(arguments_.output_cols);
       part_.for_each_pack([&](int p, const auto& at) {
-        store_results<width, Outputs...>(body, prepare<Number>(p, at), arguments_.operands, at);
+        store_results<width, Outputs...>(body, prepare<Number>(p, at), outputs_, at);
       });
     } else if constexpr (work_of<Body> != work::elementwise) {
       detail::get<Number>(values_).value = reduce<Number>(body);
@@ -252,6 +253,7 @@ class row_runner<let<Inputs, std::index_sequence<K...>, Bindings...>, Outputs...
 
   const fused_rows_arguments<operands>& arguments_;
   const formula_type& formula_;
+  const operand_access* outputs_;
   part_type part_;
   tuple<row_values<Bindings, part_type::packs, width>...> values_;
   int buffer_ = 0;
@@ -263,7 +265,7 @@ __global__ void __launch_bounds__((row_thread_bound<Let, held_t<Let, Outputs...>
     fused_rows_kernel(
         GPUARRAY_GRID_CONSTANT fused_rows_arguments<operand_count<Let, Outputs...>> arguments,
         GPUARRAY_GRID_CONSTANT Let formula) {
-  row_runner<Let, Outputs...> runner(arguments, formula);
+  row_runner<Let, Outputs...> runner(arguments, formula, arguments.operands, blockIdx.x);
   wait_for_previous_kernel();
   runner.run();
 }

@@ -39,6 +39,11 @@ GPUARRAY_DEVICE void add_product(float (&sums)[4], const pair (&a)[4], pair left
 #undef GPUARRAY_MMA
 }
 
+GPUARRAY_DEVICE pair transposed(pair square) {
+  asm("movmatrix.sync.aligned.m8n8.trans.b16 %0, %0;" : "+r"(square));
+  return square;
+}
+
 /// Loads four squares from shared memory. Lane `8 s + r` gives the address of row `r` of square
 /// `s`.
 template <bool Transposes>

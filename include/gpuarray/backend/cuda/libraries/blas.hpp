@@ -91,7 +91,7 @@ class blas_call {
       // cuBLASLt knows that it works in place by getting the same list twice.
       const bool in_place =
           plan.matrix<void>(product_plan::addend, 0) == plan.matrix<void>(product_plan::c, 0);
-      return multiply<T>(work.launch(), plan.rule, workspace + list_bytes(),
+      return multiply<T>(work.launch(), plan, workspace + list_bytes(),
                          [&](product_plan::operand k) {
                            const product_plan::operand source =
                                k == product_plan::addend && in_place ? product_plan::c : k;
@@ -99,7 +99,7 @@ class blas_call {
                          });
     }
     for (std::int64_t first = 0; first < plan.matrices(); first += plan.batch()) {
-      multiply<T>(work.launch(), plan.rule, workspace,
+      multiply<T>(work.launch(), plan, workspace,
                   [&](product_plan::operand k) { return plan.matrix<void>(k, first); });
     }
   }
@@ -114,19 +114,19 @@ class blas_call {
   }
 
   template <class T, class Address>
-  void multiply(const queue& on, const product_rule& rule, std::byte* workspace,
+  void multiply(const queue& on, const product_plan& plan, std::byte* workspace,
                 const Address& address_of) const {
-    const bool has_bias = problem_.bias_alignment != 0;
-    const auto alpha = convert<compute_t<T>>(rule.alpha);
-    const auto beta = convert<compute_t<T>>(has_bias ? 0 : rule.beta);
+    const bool moves_addend = problem_.bias_alignment != 0 && plan.bias == nullptr;
+    const auto alpha = convert<compute_t<T>>(plan.rule.alpha);
+    const auto beta = convert<compute_t<T>>(moves_addend ? 0 : plan.rule.beta);
     void* const c = address_of(product_plan::c);
     const void* const addend = address_of(product_plan::addend);
     // It holds the bias's address, so threads cannot share it.
     cublasLtMatmulDescOpaque_t operation;
-    init_operation(operation, problem_, addend);
+    init_operation(operation, problem_, moves_addend ? addend : plan.bias);
     check(cublasLtMatmul(handle_.get(), &operation, &alpha, address_of(product_plan::b),
                          &layouts_[product_plan::b], address_of(product_plan::a),
-                         &layouts_[product_plan::a], &beta, has_bias ? c : addend,
+                         &layouts_[product_plan::a], &beta, moves_addend ? c : addend,
                          &layouts_[product_plan::addend], c, &layouts_[product_plan::c],
                          &choice_.algo, workspace, choice_.workspaceSize, on.stream),
           "multiplying matrices");

@@ -58,10 +58,10 @@ inline std::uint32_t alignment_of(const strided_operand& operand) {
   return static_cast<std::uint32_t>(bits & -bits);
 }
 
-/// Whether the addend is one contiguous row for the whole result.
-inline bool adds_bias(const product_plan& plan) {
+/// Whether the addend is one contiguous row for the whole result, and can take the bias's place.
+inline bool addend_is_bias(const product_plan& plan) {
   const dims& strides = plan.loops.operands[product_plan::addend].strides;
-  bool is_row = plan.rule.beta == 1 && strides[product_plan::col_axis] == 1;
+  bool is_row = plan.bias == nullptr && plan.rule.beta == 1 && strides[product_plan::col_axis] == 1;
   for (int axis = product_plan::row_axis; axis < strides.size(); ++axis) {
     is_row = is_row && strides[axis] == 0;
   }
@@ -87,10 +87,18 @@ inline bool suits_lists(const product_plan& plan) {
   bool suits = plan.matrices() / plan.batch() >= tuning::listed_least_calls &&
                plan.matrices() <= INT32_MAX &&
                plan.matrix_work() * static_cast<double>(plan.batch()) <= tuning::listed_most_work &&
-               plan.rule.activate == activation::none && !adds_bias(plan);
+               plan.rule.activate == activation::none && plan.bias == nullptr &&
+               !addend_is_bias(plan);
   for (const strided_operand& each : plan.loops.operands) suits = suits && alignment_of(each) >= 16;
   return suits &&
          min_of<std::size_t>(CUBLAS_VERSION, cublasLtGetVersion()) >= first_blas_with_lists;
+}
+
+inline cublasComputeType_t compute_type_for(cudaDataType_t input, precision accuracy) {
+  if (input == CUDA_R_64F || input == CUDA_C_64F) return CUBLAS_COMPUTE_64F;
+  const bool is_float = input == CUDA_R_32F || input == CUDA_C_32F;
+  return is_float && accuracy == precision::tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32
+                                                 : CUBLAS_COMPUTE_32F;
 }
 
 /// Empty if cuBLASLt cannot express the plan.
@@ -103,10 +111,12 @@ inline std::optional<blas_problem> describe_problem(const product_plan& plan, cu
   const bool is_wide = input == CUDA_R_32F || input == CUDA_R_64F;
   if (is_wide && plan.rule.activate == activation::gelu) return std::nullopt;
   // Complex products have no epilogue.
-  const bool bias = adds_bias(plan) && input != CUDA_C_32F && input != CUDA_C_64F;
-  const bool is_double = input == CUDA_R_64F || input == CUDA_C_64F;
-  const bool tf32 =
-      (input == CUDA_R_32F || input == CUDA_C_32F) && plan.rule.accuracy == precision::tf32;
+  const bool is_real = input != CUDA_C_32F && input != CUDA_C_64F;
+  if (!is_real && plan.bias != nullptr) return std::nullopt;
+  const bool moves_addend = is_real && addend_is_bias(plan);
+  const strided_operand bias =
+      moves_addend ? plan.loops.operands[product_plan::addend]
+                   : strided_operand{reinterpret_cast<std::intptr_t>(plan.bias), 1, {}};
   blas_problem problem{plan.rows(),
                        plan.cols(),
                        plan.depth,
@@ -114,15 +124,13 @@ inline std::optional<blas_problem> describe_problem(const product_plan& plan, cu
                        false,
                        input,
                        output,
-                       is_double ? CUBLAS_COMPUTE_64F
-                       : tf32    ? CUBLAS_COMPUTE_32F_FAST_TF32
-                                 : CUBLAS_COMPUTE_32F,
-                       epilogue_for(plan.rule.activate, bias),
-                       bias ? alignment_of(plan.loops.operands[product_plan::addend]) : 0,
+                       compute_type_for(input, plan.rule.accuracy),
+                       epilogue_for(plan.rule.activate, bias.origin != 0),
+                       bias.origin != 0 ? alignment_of(bias) : 0,
                        {}};
   for (const auto k : {product_plan::c, product_plan::a, product_plan::b, product_plan::addend}) {
     const bool is_factor = k == product_plan::a || k == product_plan::b;
-    const auto source = !is_factor && (bias || plan.rule.beta == 0) ? product_plan::c : k;
+    const auto source = !is_factor && (moves_addend || plan.rule.beta == 0) ? product_plan::c : k;
     const auto form = plan.for_blas(source);
     if (!form || (form->transposed && !is_factor)) return std::nullopt;
     problem.operands[k] = {form->transposed, form->leading,
