@@ -23,6 +23,12 @@ struct fft_job {
   axis_set axes;
   int halved;  ///< one of `axes` if the signal is real, and otherwise -1
 
+  /// cuFFT takes real signals of odd length in pairs, as the two parts of a complex one. A NaN in
+  /// one would then spoil the other, and so would the rounding errors of a much larger one.
+  [[nodiscard]] bool would_mix_signals() const {
+    return halved >= 0 && lengths[halved] % 2 == 1 && select(lengths, ~axes).product() > 1;
+  }
+
   [[nodiscard]] dims input_shape() const {
     return halved_shape(lengths, kind == fft_kind::to_real ? halved : -1);
   }

@@ -103,7 +103,10 @@ class Subscripted(Node):
 
     def value(self, case: Case) -> Value:
         key = self.key(case)
-        return self.arguments[0].value(case).viewed(lambda x: np.asarray(x[key]))
+        picked = self.arguments[0].value(case).viewed(lambda x: np.asarray(x[key]))
+        # A read by a mask is a copy, which rounds an expression of 16 bits.
+        is_copy = any(isinstance(item.array, Mask) for item in self.items)
+        return stored(picked, picked.element) if is_copy else picked
 
 
 @dataclass

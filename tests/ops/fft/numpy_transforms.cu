@@ -80,6 +80,21 @@ TEST_CASE("irfft drops the imaginary parts that a real signal cannot have") {
   CHECK(holds_only(fft::irfft(first_of(3, {4, not_a_number})), 4, 1, {1e-6}));
 }
 
+TEST_CASE("a NaN or a huge signal does not reach the others of a batch") {
+  for (const int64_t n : {39, 64, 65}) {
+    for (const double neighbour : {not_a_number, 1e30}) {
+      CAPTURE(n);
+      auto signals = constant({4, n}, neighbour);
+      signals(1) = 1;
+      auto spectra = ga::fft::rfft(signals);
+      const auto peak = [&](int64_t k) { return k == 0 ? n : 0; };
+      CHECK(follows(ga::abs(spectra(1)), n / 2 + 1, peak, {0, 1e-4}));
+      CHECK(follows(ga::abs(ga::fft::fft(signals)(1)), n, peak, {0, 1e-4}));
+      CHECK(holds_only(ga::fft::irfft(spectra, {.n = n})(1), n, 1, {1e-5}));
+    }
+  }
+}
+
 TEST_CASE("a real view may start anywhere, and a transposed or broadcast one is as its copy") {
   const auto five = counting<float>(5);
   CHECK(is_near(fft::rfft(five(slice(1, _))), {{3}, {10, -2. + 2i, -2}}));

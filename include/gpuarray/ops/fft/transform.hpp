@@ -76,6 +76,7 @@ class fourier_transform {
   /// transforms one way only, so the other way conjugates their spectrum.
   void run_job(const fft_job& job, const region& target) const {
     check_shape(name_, job.lengths, sizeof(complex));
+    if (job.would_mix_signals()) return run_as_complex(job, target);
     const fft_route route = plan_fft(job, strides_to_read(job), target);
     const bool is_to_real = job.kind == fft_kind::to_real;
     const bool conjugates_output = job.kind == fft_kind::from_real && request_.form.is_inverse;
@@ -92,6 +93,31 @@ class fourier_transform {
     if (!has_last_pass) return;
     const auto copy = is_to_real ? copy_scaled<Real> : copy_scaled<complex>;
     copy(name_, target, output, {request_.scale, conjugates_output});
+  }
+
+  /// Runs a real job as a complex one, on the whole signal or the whole spectrum.
+  void run_as_complex(const fft_job& real_job, const region& target) const {
+    const bool is_inverse = request_.form.is_inverse;
+    const region whole = allocate(name_, real_job.lengths, sizeof(complex));
+    if (real_job.kind == fft_kind::from_real) {
+      zero_fresh(whole);
+      load(one_part(whole, 0), {});
+    } else {
+      const region given = corner_of(whole, real_job.input_shape());
+      load(given, {});
+      make_hermitian<Real>(name_, real_job, given);
+      complete_spectrum<complex>(name_, real_job, whole);
+    }
+    const fft_job complex_job = job(is_inverse ? fft_kind::inverse : fft_kind::forward, -1);
+    const fft_route route = plan_fft(complex_job, nullptr, whole);
+    const region buffer = route.copies_output ? allocate(route.output, sizeof(complex)) : whole;
+    if (route.copies_output) copy_scaled<complex>(name_, buffer, whole, {});
+    run_fft_route(name_, route, buffer, buffer);
+    if (real_job.kind == fft_kind::from_real) {
+      copy_scaled<complex>(name_, target, corner_of(buffer, target.shape), {request_.scale});
+    } else {
+      copy_scaled<Real>(name_, target, one_part(buffer, 0), {request_.scale});
+    }
   }
 
   /// Null if the library cannot read the input where it lies, or would overwrite it.
