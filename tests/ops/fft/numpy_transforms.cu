@@ -82,7 +82,7 @@ TEST_CASE("irfft drops the imaginary parts that a real signal cannot have") {
 
 TEST_CASE("a NaN or a huge signal does not reach the others of a batch") {
   for (const int64_t n : {39, 64, 65}) {
-    for (const double neighbour : {not_a_number, 1e30}) {
+    for (const float neighbour : {not_a_number, 1e30F}) {
       CAPTURE(n);
       auto signals = constant({4, n}, neighbour);
       signals(1) = 1;
