@@ -11,6 +11,7 @@
 #include <gpuarray/nn.hpp>
 
 #include "support/allocation_failure.hpp"
+#include "support/old_gpu.hpp"
 #include "support/property.hpp"
 
 using namespace support;
@@ -105,11 +106,7 @@ constexpr std::array attention_checks{
 // Without tensor cores and clusters, a GPU takes the path of a T4.
 verdict holds_as(const attention_case& problem, std::size_t type, int64_t layout,
                  bool tensor_cores) {
-  bool& setting = ga::detail::settings().uses_recent_instructions;
-  const bool before = std::exchange(setting, tensor_cores);
-  verdict outcome = (problem.*attention_checks[type])(layout);
-  setting = before;
-  return outcome;
+  return on_old_gpu_if(!tensor_cores, [&] { return (problem.*attention_checks[type])(layout); });
 }
 
 }  // namespace

@@ -4,13 +4,13 @@
 
 #include <cmath>
 #include <cstdint>
-#include <utility>
 #include <vector>
 
 #include <gpuarray/nn.hpp>
 
 #include "support/allocation_failure.hpp"
 #include "support/layouts.hpp"
+#include "support/old_gpu.hpp"
 #include "support/property.hpp"
 
 using namespace support;
@@ -20,15 +20,9 @@ namespace {
 using floats = ga::device_array<float>;
 using shorts = ga::device_array<ga::bfloat16>;
 
-#ifdef GPUARRAY_BACKEND_CUDA
-constexpr bool has_own_kernel = true;
-#else
-constexpr bool has_own_kernel = false;
-#endif
-
 template <class Call>
 verdict fuses(const Call& call) {
-  if (has_own_kernel) return is_one_kernel(call);
+  if (ga::detail::backend::multiplies_few_rows) return is_one_kernel(call);
   call();
   return {};
 }
@@ -71,16 +65,6 @@ struct sizes {
     return follows(y, {rows, cols}, [&](int64_t i) { return element_from<Output>(sum(i)); });
   }
 };
-
-// A GPU then takes the path of one without clusters.
-template <class Check>
-verdict on_old_gpu_if(bool is_old, const Check& check) {
-  bool& setting = ga::detail::settings().uses_recent_instructions;
-  const bool before = std::exchange(setting, !is_old);
-  verdict outcome = check();
-  setting = before;
-  return outcome;
-}
 
 sizes drawn_sizes(trial& t) {
   const bool is_transposed = t.between(0, 1) == 1;
