@@ -233,7 +233,8 @@ TEST_CASE("a graph records norms and powers") {
   CHECK(holds(norm, {}, {4}));
 }
 
-TEST_CASE("threads solve at once on streams of their own, also after trim_memory") {
+TEST_CASE("threads solve at once on streams of their own, also after trim_memory" *
+          doctest::test_suite("repetitive")) {
   const auto calls = every_call();
   for (const int64_t n : sides) {
     const doubles a = on(ga::stream(), [&] { return well_behaved(n); });

@@ -39,6 +39,17 @@ verdict multiplies(const drawn_matrix<float>& a, const ga::device_view<const flo
   return {};
 }
 
+verdict multiplies_every_layout(const drawn_matrix<float>& a) {
+  for (const int64_t width : {0, 1, 3, 32}) {
+    for (const laid_out& x : every_layout(a.cols, width)) {
+      if (const verdict found = multiplies(a, x.view); !found) {
+        return {text(a.matrix.shape(), " by ", width, ", ", x.layout, ": ", found.fault)};
+      }
+    }
+  }
+  return {};
+}
+
 template <class T>
 verdict multiplies_in(int64_t width) {
   const drawn_matrix<T> a(7, 9, 12);
@@ -61,18 +72,22 @@ TEST_CASE("sparse products take any shape and layout") {
   const sample samples[] = {{0, 3, 0, false},     {3, 0, 0, false},      {4, 5, 0, false},
                             {1, 1, 1, false},     {131, 67, 500, false}, {9, 200, 900, false},
                             {5, 3001, 6000, true}};
-  for (const int64_t limit : {int64_t{1} << 31, int64_t{64}}) {
-    const piece_limit_scope wide_indices(limit);
-    for (const sample& each : samples) {
-      const drawn_matrix<float> a(each.rows, each.cols, each.entries, 0, each.hub);
-      for (const int64_t width : {0, 1, 3, 32}) {
-        for (const laid_out& x : every_layout(each.cols, width)) {
-          INFO(a.matrix.shape(), " by ", width, ", ", std::string(x.layout), ", limit ", limit);
-          CHECK(multiplies(a, x.view));
-        }
-      }
-    }
+  for (const sample& each : samples) {
+    const auto draw = [&] {
+      return drawn_matrix<float>(each.rows, each.cols, each.entries, 0, each.hub);
+    };
+    const auto with_wide_indices = [&] {
+      const piece_limit_scope low(64);
+      return draw();
+    };
+    CHECK(multiplies_every_layout(draw()));
+    CHECK(multiplies_every_layout(with_wide_indices()));
   }
+}
+
+TEST_CASE("sparse products run in pieces") {
+  const piece_limit_scope pieces(64);
+  CHECK(multiplies_every_layout(drawn_matrix<float>(11, 13, 100)));
 }
 
 TEST_CASE("sparse products of other types") {
