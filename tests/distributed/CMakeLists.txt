@@ -12,7 +12,7 @@ target_link_libraries(distributed_tests PRIVATE gpuarray::distributed doctest::d
 set(one_machine OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_NUM_THREADS=1
                 OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
                 OMPI_MCA_btl=^tcp,openib OMPI_MCA_oob_tcp_if_include=lo)
-foreach(ranks 1 2 4)
+foreach(ranks 1 2 3 4)
   foreach(program distributed_tests distributed_heat)
     add_test(NAME ${program}/${ranks}_ranks COMMAND "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG}
              ${ranks} ${MPIEXEC_PREFLAGS} $<TARGET_FILE:${program}>)

@@ -119,6 +119,20 @@ TEST_CASE("broadcast, all_gather and send_receive move every element, whole or i
   }
 }
 
+TEST_CASE("no chunk cuts an element of 16 bytes") {
+  const support::piece_limit_scope lowered(72);
+  const auto wide = [](int rank) { return (numbers_of(rank) * ga::complex128(1, -2)).eval(); };
+  const auto all = world->all_gather(wide(world->rank()));
+  for (int rank = 0; rank < world->size(); ++rank)
+    CHECK(all(rank).to_host() == wide(rank).to_host());
+
+  auto a = wide(world->rank());
+  world->send_receive(a, next_rank(), a, previous_rank());
+  CHECK(a.to_host() == wide(previous_rank()).to_host());
+  world->broadcast(a, 0);
+  CHECK(a.to_host() == wide(world->size() - 1).to_host());
+}
+
 TEST_CASE("send_receive moves columns along an open chain") {
   const bool first = world->rank() == 0;
   const bool last = world->rank() == world->size() - 1;

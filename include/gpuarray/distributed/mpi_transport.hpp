@@ -67,7 +67,6 @@ class mpi_transport final : public transport {
  private:
   [[nodiscard]] MPI_Comm comm() const { return group_.native(); }
 
-  /// Chunks are multiples of eight bytes, and so of any element.
   static region part(const region& of, std::int64_t at, std::int64_t bytes) {
     return flat_part(of, at / of.itemsize, bytes / of.itemsize);
   }
@@ -76,7 +75,9 @@ class mpi_transport final : public transport {
   template <class Visit>
   static void for_each_chunk(std::int64_t total, int copies, const Visit& visit) {
     constexpr std::int64_t most_pinned = 32 << 20;
-    const std::int64_t chunk = std::min(most_pinned / copies, settings().piece_limit) / 8 * 8;
+    constexpr std::int64_t widest = 16;  // of the elements, none of which a chunk may cut
+    const std::int64_t room = std::min(most_pinned / copies, settings().piece_limit);
+    const std::int64_t chunk = room / widest * widest;
     if (total == 0) return;
     const pinned_slot slot(std::min(chunk, total) * copies);
     for (std::int64_t at = 0; at < total; at += chunk) {
