@@ -10,6 +10,7 @@
 
 #include <gpuarray/runtime/time.hpp>
 #include <gpuarray/shape/distinct_bytes.hpp>
+#include <gpuarray/support/on_exit.hpp>
 
 namespace GPUARRAY_NAMESPACE {
 
@@ -103,17 +104,14 @@ template <std::invocable Work>
 profile_report profile(Work&& work) {
   detail::forbid_recording("profile");
   detail::trace traced;
-  struct restore {
-    detail::trace& inner;
-    ~restore() {
-      detail::this_thread().tracer = inner.outer;
-      if (inner.outer == nullptr) return;
-      detail::ignoring_errors([&] {
-        for (auto& step : inner.steps) inner.outer->steps.push_back(std::move(step));
-      });
-    }
-  } const at_exit{traced};
   traced.outer = std::exchange(detail::this_thread().tracer, &traced);
+  const detail::on_exit restore([&] {
+    detail::this_thread().tracer = traced.outer;
+    if (traced.outer == nullptr) return;
+    detail::ignoring_errors([&] {
+      for (auto& step : traced.steps) traced.outer->steps.push_back(std::move(step));
+    });
+  });
   std::forward<Work>(work)();
   profile_report report(traced);
   detail::after_waiting();

@@ -2,10 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <type_traits>
 
-#include <gpuarray/backend/cpu/blas.hpp>
+#include <gpuarray/backend/cpu/blas_threads.hpp>
 #include <gpuarray/plan/matrices.hpp>
 
 // LAPACK's Fortran symbols, with 32-bit integers. They are declared under names of our own, so they
@@ -43,26 +42,13 @@ const void* by_address(const Argument& argument) {
   }
 }
 
-/// Surrounds a call by the precautions that OpenBLAS needs in products too.
-struct turn {
-#ifdef GPUARRAY_HAS_CBLAS
-#ifdef _OPENMP
-  turn() {
-    if (is_forked()) one_thread = std::make_unique<lent_threads>();
-  }
-  std::unique_ptr<lent_threads> one_thread;
-#endif
-  blas_turn among_callers;
-#endif
-};
-
 /// Fortran takes every argument by address, and then the length of each text. No routine here has
 /// more than four texts, and one with fewer never looks at the other lengths.
 template <class... Arguments>
 void call(routine function, const Arguments&... arguments) {
   using length = std::size_t;
   using signature = void (*)(decltype(by_address(arguments))..., length, length, length, length);
-  [[maybe_unused]] const turn waiting;
+  [[maybe_unused]] const blas_turn turn;
   reinterpret_cast<signature>(function)(by_address(arguments)..., 1, 1, 1, 1);
 }
 

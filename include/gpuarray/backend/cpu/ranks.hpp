@@ -4,26 +4,12 @@
 #include <cstdint>
 #include <utility>
 
-#include <gpuarray/backend/workspace.hpp>
+#include <gpuarray/backend/cpu/lines.hpp>
 #include <gpuarray/plan/ranks.hpp>
-#include <gpuarray/shape/lines.hpp>
 #include <gpuarray/types/key_order.hpp>
 
-// Finds elements by their rank in contiguous lines, which the threads share.
+// Finds elements by their rank in contiguous lines.
 namespace GPUARRAY_NAMESPACE::detail::backend {
-
-/// Calls `run(line, spare)` for each line. A thread uses the same `room` spare items for all of its
-/// lines, and leaves the other pages untouched.
-template <class Spare, class Run>
-void for_each_line(workspace space, lines shape, std::int64_t room, Run run) {
-  auto* const spare = space.take<Spare>(shape.outer * room);
-  if (space.is_dry_run()) return;
-  submit(space.on(), [=] {
-    parallel_for(shape.outer, shape.size(), [&](std::int64_t begin, std::int64_t end) {
-      for (std::int64_t line = begin; line < end; ++line) run(line, spare + begin * room);
-    });
-  });
-}
 
 /// The first `k` of each line in the stable `order`, and their indices.
 template <class Bits>
@@ -54,11 +40,8 @@ void run_top_k(workspace space, const Bits* from, Bits* values, std::int64_t* in
 template <class T>
 void run_partition(workspace space, const T* from, T* to, lines shape, std::int64_t rank) {
   for_each_line<T>(space, shape, 0, [=](std::int64_t line, T* /*spare*/) {
-    const auto is_number = [](T x) { return x == x; };
-    const T* const elements = from + line * shape.length;
     T* const first = to + line * shape.length;
-    T* const nans = std::copy_if(elements, elements + shape.length, first, is_number);
-    std::remove_copy_if(elements, elements + shape.length, nans, is_number);
+    T* const nans = copy_numbers_first(from + line * shape.length, shape.length, first);
     if (first + rank < nans) std::nth_element(first, first + rank, nans);
   });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <type_traits>
 
 #include <gpuarray/backend/cpu/lapack.hpp>
@@ -34,7 +35,7 @@ class solver {
   bool factor_lu(workspace room, const matrices<T>& a, void* swaps, int* info) const {
     const int m = narrowed(a.rows);
     const int n = narrowed(a.cols);
-    for_each_matrix(room, a.count, [&](std::int64_t k) {
+    for_each_matrix(room, a, min_of(m, n), [&](std::int64_t k) {
       lapack::call(lapack::getrf<T>, m, n, a.at(k), m, static_cast<int*>(swaps) + k * min_of(m, n),
                    info + k);
     });
@@ -45,7 +46,7 @@ class solver {
   template <class T>
   void factor_cholesky(workspace room, const matrices<T>& a, int* info) const {
     const int n = narrowed(a.rows);
-    for_each_matrix(room, a.count, [&](std::int64_t k) {
+    for_each_matrix(room, a, n, [&](std::int64_t k) {
       lapack::call(lapack::potrf<T>, 'L', n, a.at(k), n, info + k);
     });
   }
@@ -57,7 +58,7 @@ class solver {
     const triangular_problem form(a, is_lower, x);
     const int rows = narrowed(form.rows);
     const int cols = narrowed(form.cols);
-    for_each_matrix(room, x.count, [&](std::int64_t k) {
+    for_each_matrix(room, x, a.rows, [&](std::int64_t k) {
       lapack::call(lapack::trsm<T>, form.is_left ? 'L' : 'R', form.is_lower ? 'L' : 'U',
                    form.transposes ? 'T' : 'N', has_unit_diagonal ? 'U' : 'N', rows, cols, T(1),
                    a.at(k), narrowed(a.rows), x.at(k), rows);
@@ -68,7 +69,7 @@ class solver {
   template <class T>
   void factor_qr(workspace room, const matrices<T>& a, const matrices<T>& tau, int* info) const {
     const int m = narrowed(a.rows);
-    with_work<T>(room, a.count, [&](std::int64_t k, T* work, int length) {
+    with_work<T>(room, a, tau.rows, [&](std::int64_t k, T* work, int length) {
       lapack::call(lapack::geqrf<T>, m, narrowed(a.cols), a.at(k), m, tau.at(k), work, length,
                    info + k);
     });
@@ -78,7 +79,7 @@ class solver {
   template <class T>
   void form_q(workspace room, const matrices<T>& a, const matrices<T>& tau, int* info) const {
     const int m = narrowed(a.rows);
-    with_work<T>(room, a.count, [&](std::int64_t k, T* work, int length) {
+    with_work<T>(room, a, tau.rows, [&](std::int64_t k, T* work, int length) {
       lapack::call(lapack::orgqr<T>, m, narrowed(a.cols), narrowed(tau.rows), a.at(k), m, tau.at(k),
                    work, length, info + k);
     });
@@ -94,7 +95,7 @@ class solver {
     const int integer_count = narrowed(3 + 5 * a.rows);
     auto* const reals = room.take<real_t<T>>(is_complex<T> ? real_count : 0);
     int* const integers = room.take<int>(integer_count);
-    with_work<T>(room, a.count, [&](std::int64_t k, T* work, int length) {
+    with_work<T>(room, a, sweeps * n, [&](std::int64_t k, T* work, int length) {
       // A query writes to each list.
       real_t<T> real_reply = 0;
       int integer_reply = 0;
@@ -120,7 +121,7 @@ class solver {
     narrowed(real_count);  // LAPACK's own count of its workspace is as large, and would wrap
     auto* const reals = room.take<real_t<T>>(is_complex<T> ? real_count : 0);
     int* const integers = room.take<int>(8 * a.cols);
-    with_work<T>(room, a.count, [&](std::int64_t k, T* work, int length) {
+    with_work<T>(room, a, sweeps * n, [&](std::int64_t k, T* work, int length) {
       const auto run = [&](auto... real_work) {
         lapack::call(lapack::gesdd<T>, job, m, n, a.at(k), m, s.at(k), u.at(k), m, vh.at(k), n,
                      work, length, real_work..., integers, info + k);
@@ -137,7 +138,7 @@ class solver {
     const char job = vectors.first == nullptr ? 'N' : 'V';
     const int n = narrowed(a.rows);
     auto* const reals = room.take<real_t<T>>(2 * a.rows);
-    with_work<T>(room, a.count, [&](std::int64_t k, T* work, int length) {
+    with_work<T>(room, a, sweeps * n, [&](std::int64_t k, T* work, int length) {
       T* const no_left_vectors = nullptr;
       if constexpr (is_complex<T>) {
         real_t<T> reply = 0;
@@ -153,20 +154,28 @@ class solver {
  private:
   /// The length of a workspace that asks a routine how much it wants.
   static constexpr int query = -1;
+  /// Eigenvalues and singular values take about so many times the work of an elimination.
+  static constexpr std::int64_t sweeps = 10;
 
   int narrowed(std::int64_t count) const {
     if (count <= INT32_MAX) return static_cast<int>(count);
     throw shape_error(message(name_, ": the matrix is too large for LAPACK's 32-bit integers"));
   }
 
-  template <class Run>
-  static void for_each_matrix(const workspace& room, std::int64_t count, const Run& run) {
-    for (std::int64_t k = 0; k < count && !room.is_dry_run(); ++k) run(k);
+  /// `run(k)` takes about `steps` multiply-adds for each element of its matrix.
+  template <class T, class Run>
+  static void for_each_matrix(const workspace& room, const matrices<T>& stack, std::int64_t steps,
+                              const Run& run) {
+    if (room.is_dry_run()) return;
+    const auto elements = static_cast<double>(stack.count * stack.rows * stack.cols);
+    std::optional<lent_threads> loan;
+    if (lent_threads::suit(elements * static_cast<double>(steps))) loan.emplace();
+    for (std::int64_t k = 0; k < stack.count; ++k) run(k);
   }
 
   /// Calls `run(k, work, length)` for each matrix, after a query.
   template <class T>
-  void with_work(workspace room, std::int64_t count,
+  void with_work(workspace room, const matrices<T>& stack, std::int64_t steps,
                  callback<void(std::int64_t, T*, int)> run) const {
     T reply{};
     run(0, &reply, query);
@@ -174,7 +183,7 @@ class solver {
     const double wanted = *reinterpret_cast<real_t<T>*>(&reply) * (1.0 + epsilon_of<T>)+1;
     const int length = narrowed(wanted >= 1 ? static_cast<std::int64_t>(wanted) : INT64_MAX);
     T* const work = room.take<T>(length);
-    for_each_matrix(room, count, [&](std::int64_t k) { run(k, work, length); });
+    for_each_matrix(room, stack, steps, [&](std::int64_t k) { run(k, work, length); });
   }
 
   const char* name_ = "";

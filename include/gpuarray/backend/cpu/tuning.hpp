@@ -40,7 +40,8 @@ inline constexpr int cpu_rank_least_length = 64;
 
 /// Multiply-adds up to which a product is not worth a call to CBLAS, or packing.
 inline constexpr std::int64_t cpu_own_matrix_work = 128;
-/// From here on a product outlasts the spinning of OpenMP's idle threads, a few milliseconds.
+/// From here on a product or a solver outlasts the spinning of OpenMP's idle threads, a few
+/// milliseconds.
 inline constexpr std::int64_t cpu_blas_threads_work = 1 << 29;
 /// A block of a product fits the second-level cache, and a patch of it eight vector registers.
 inline constexpr int cpu_block_rows = 128;
