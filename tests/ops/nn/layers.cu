@@ -27,6 +27,14 @@ TEST_CASE("a norm keeps its type, and sums 16-bit rows in float") {
   CHECK(holds_only(y, {2, 4096}, 2));
 }
 
+TEST_CASE("a norm of 16 bits keeps an epsilon that only float can hold") {
+  const auto padding = constant<ga::half>({2, 8}, 0);
+  CHECK(holds_only(nn::layer_norm(padding, 1, 3, 1e-12).eval(), {2, 8}, 3));
+  CHECK(holds_only(nn::rms_norm(padding, 1, 1e-8).eval(), {2, 8}, 0));
+  const auto faint = constant<ga::half>(8, 0x1p-13);
+  CHECK(holds_only(nn::rms_norm(faint, 1, 0xFp-26).eval(), 8, 0.25));
+}
+
 TEST_CASE("the norms name what they refuse") {
   const auto x = constant({2, 3}, 1);
   CHECK(throws<ga::shape_error>([&] { return nn::layer_norm(x, constant(2, 1), 0); },

@@ -11,7 +11,10 @@ namespace detail {
 template <class E>
 auto unit_rows(const char* name, const E& x, double epsilon) {
   if (!(epsilon >= 0)) throw value_error(message(name, ": epsilon must be at least 0"));
-  return x * gpuarray::rsqrt(gpuarray::mean(gpuarray::square(x), -1, keepdims) + epsilon);
+  using T = value_t<E>;
+  // A plain `+` would round epsilon to 16 bits, in which 1e-8 is 0.
+  return x * gpuarray::rsqrt(apply_as(types<T, T, compute_t<T>>{}, op::add{},
+                                      gpuarray::mean(gpuarray::square(x), -1, keepdims), epsilon));
 }
 
 template <class E, class... Parameters>
