@@ -43,7 +43,6 @@ from expressions import (
 from moves import MOVES, SLICE, Moved, Plan, widened, window
 from products import PRODUCTS
 from reductions import REDUCTIONS, Reduction
-from sparse_products import SparseMatrix
 
 # Reductions and products take most of the time to compile.
 MOST_HEAVY_NODES = 2
@@ -81,6 +80,12 @@ class ExpressionAuthor:
 
     def name(self, letter: str) -> str:
         return f"{letter}{next(self.counter)}"
+
+    def one_of(self, allowed: Sequence[Element]) -> Element:
+        """One of the program's own types, which gains one if none will do."""
+        if not set(allowed) & set(self.elements):
+            self.elements.append(self.random.choice(allowed))
+        return self.random.choice([each for each in self.elements if each in allowed])
 
     # Operands without operations.
 
@@ -318,16 +323,20 @@ class ExpressionAuthor:
 
         def operand(k: int) -> Node:
             own = Frame(lambda case: plan(case).shapes[k])
-            if k == call.sparse:
-                return SparseMatrix(
-                    self.random.choice(self.elements), True, (), self.name("a"), own
-                )
-            depth = int(call.sparse is None and self.chance(0.3))
-            return self.acceptable(self.expression(own, depth, True), call)
+            allowed = call.elements.get(k, self.elements)
+            if k in call.leaves:
+                return call.leaves[k](self.one_of(allowed), self.name("a"), own)
+            depth = int(self.chance(0.3))
+            if k in call.elements and depth == 0:
+                return self.view(own, self.one_of(allowed), True)
+            node = self.acceptable(self.expression(own, depth, True), call)
+            if k in call.elements and node.element not in allowed:
+                return Cast(self.one_of(allowed), True, (node,))
+            return node
 
         operands = [operand(k) for k in range(call.operands)]
         # The promotion of three types depends on their order, which NumPy's does not.
-        if len({each.element for each in operands}) > 2:
+        if len({each.element for each in operands[:3]}) > 2:
             operands[2] = Cast(operands[0].element, True, (operands[2],))
         result = call.result([each.element for each in operands])
         return Called(result, True, tuple(operands), call, name, plan)

@@ -1,12 +1,12 @@
 """Calls that take whole operands and give a new array. Other files hold their tables."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 from cases import Case
 from elements import Element, Shape
-from expressions import Node
+from expressions import Frame, Node
 from values import Value, stored
 
 
@@ -19,7 +19,11 @@ class CallPlan:
     numbers: dict[str, Sequence[int]] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+# Makes an operand with special values or a special layout, from its type, name and frame.
+Leaf = Callable[[Element, str, Frame], Node]
+
+
+@dataclass(frozen=True, eq=False)
 class Call:
     source: str
     header: str
@@ -27,8 +31,12 @@ class Call:
     result: Callable[[Sequence[Element]], Element]
     operands: int = 1
     takes_complex: bool = True
-    # Which operand is a sparse matrix. The result then has one or two axes.
-    sparse: int | None = None
+    # Draws the result's shape, for a call that cannot give every one.
+    shape: Callable[[Case], Shape] | None = None
+    # Both go by an operand's number. Any operand that they do not list may be any expression.
+    elements: Mapping[int, Sequence[Element]] = field(default_factory=dict)
+    leaves: Mapping[int, Leaf] = field(default_factory=dict)
+    waits: bool = False  # A graph cannot record it then.
     weight: float = 1
 
 

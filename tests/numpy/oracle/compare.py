@@ -27,8 +27,8 @@ COMPILERS = {
     "cuda": "nvcc unit.cu --extended-lambda -arch=native -lcublasLt",
 }
 LIBRARIES = {
-    "cpu": {"fft.hpp": "-lfftw3 -lfftw3f"},
-    "cuda": {"fft.hpp": "-lcufft", "sparse.hpp": "-lcusparse"},
+    "cpu": {"fft.hpp": "-lfftw3 -lfftw3f", "linalg.hpp": "-llapack -lblas"},
+    "cuda": {"fft.hpp": "-lcufft", "linalg.hpp": "-lcusolver -lcublas", "sparse.hpp": "-lcusparse"},
 }
 
 

@@ -69,7 +69,8 @@ FLOAT = known_to_numpy("float32", "float")
 DOUBLE = known_to_numpy("float64", "double")
 COMPLEX64 = known_to_numpy("complex64", "ga::complex64")
 COMPLEX128 = known_to_numpy("complex128", "ga::complex128")
-REALS = [BOOL, *INTEGERS, HALF, BFLOAT16, FLOAT, DOUBLE]
+FLOATS = [HALF, BFLOAT16, FLOAT, DOUBLE]
+REALS = [BOOL, *INTEGERS, *FLOATS]
 ELEMENTS = {each.name: each for each in [*REALS, COMPLEX64, COMPLEX128]}
 
 
@@ -95,6 +96,11 @@ def result_of(function: Function, arguments: Sequence[Element]) -> Element:
     """Raises TypeError if NumPy does not apply the function to these types."""
     samples = (np.ones((1, 1), each.dtype) for each in arguments)
     return from_numpy(np.asarray(function(*samples)).dtype, arguments)
+
+
+def for_library(element: Element) -> Element:
+    """The type in which transforms and solvers take it."""
+    return element.computed_as if element.is_rounded else DOUBLE
 
 
 def floating(x: Array) -> Array:

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <any>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -48,6 +49,23 @@ inline std::string text(const std::vector<std::int64_t>& codes) {
   for (const std::int64_t code : codes) result += static_cast<char>(code);
   return result;
 }
+
+// The functions of recurrences.py.
+struct halving {
+  GPUARRAY_FN double operator()(double state, double x) const { return (state / 2) + x; }
+};
+
+struct reflecting {
+  GPUARRAY_FN float operator()(float state, float x, float y) const {
+    return std::fabs(state - x) + y;
+  }
+};
+
+struct hashing {
+  GPUARRAY_FN std::uint32_t operator()(std::uint32_t state, std::uint32_t x) const {
+    return (state * 31) + x;
+  }
+};
 
 // All cases are uploaded together and downloaded at the end, so the host never waits in between.
 // A missing order between streams can then show, and processes share a GPU well.

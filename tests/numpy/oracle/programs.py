@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from authoring import ExpressionAuthor
+from bins import BINS, AddAt
 from cases import Case, Unfit
 from contractions import CONTRACTIONS
 from elements import BOOL, ELEMENTS, INTEGERS, Shape
@@ -25,7 +26,11 @@ from expressions import (
 )
 from lines import ALONG_LINES
 from moves import Indices
+from networks import NETWORKS
+from recurrences import RECURRENCES
 from reductions import REDUCTIONS
+from signals import SIGNALS
+from solvers import SOLVERS
 from sparse_products import SPARSE_PRODUCTS
 from statements import Block, Definition, Graph, OnStream, Statement, Write
 from subscripts import PLAIN, RULES, Item, Mask, Subscripted, WriteThrough, axes_of, key_of
@@ -38,8 +43,13 @@ CALLS = {
     "contractions": CONTRACTIONS,
     "transforms": TRANSFORMS,
     "sparse": SPARSE_PRODUCTS,
+    "solvers": SOLVERS,
+    "signals": SIGNALS,
+    "bins": BINS,
+    "recurrences": RECURRENCES,
+    "networks": NETWORKS,
 }
-FOCUSES = ["complex", *CALLS]
+FOCUSES = ["complex", "add_at", *CALLS]
 
 
 def fitted(node: Node, target: Memory) -> Node:
@@ -90,9 +100,11 @@ class Program:
 class Author(ExpressionAuthor):
     def __init__(self, seed: int, number: int, focus: str | None) -> None:
         super().__init__(seed, number, focus == "complex")
-        self.program = Program(
-            seed, number, [self.calling(focus)] if focus in CALLS else self.statements()
-        )
+        if focus in CALLS:
+            statements = [self.calling(focus)]
+        else:
+            statements = [self.add_at()] if focus == "add_at" else self.statements()
+        self.program = Program(seed, number, statements)
 
     def any_side(self, full: bool) -> Node:
         return self.expression(self.frame, self.pick({0: 1, 1: 4, 2: 5}), full)
@@ -272,6 +284,24 @@ class Author(ExpressionAuthor):
                 sign, new = operation.source.split()[1], node
         return WriteThrough([target], [picked, new], f"{picked.source()} {sign}= {side.source()};")
 
+    def add_at(self) -> Statement:
+        target = self.memory(self.frame, True)
+
+        def length(case: Case) -> int:
+            shape = self.frame.shape(case)
+            return shape[0] if shape else 0
+
+        def places(case: Case) -> Shape:
+            count = case.extent(self.frame.shape(case)[1:])
+            return case.random.choice([(), (count,), (count,), (count,), (2, count)])
+
+        joint = Frame(places)
+        indices = Indices(self.random.choice(INTEGERS), True, (), self.name("i"), joint, length)
+        own = Frame(lambda case: joint.shape(case) + self.frame.shape(case)[1:])
+        values = fitted(self.expression(own, self.pick({0: 2, 1: 1}), self.chance(0.7)), target)
+        source = f"ga::add_at({target.name}, {indices.name}, {values.source()});"
+        return self.anywhere(AddAt([target], [indices, values], source), waits=False)
+
     def block(self, kind: type[Block], letter: str, body: list[Statement]) -> Statement:
         targets = [each for statement in body for each in statement.targets]
         sides = [each for statement in body for each in statement.sides]
@@ -283,11 +313,17 @@ class Author(ExpressionAuthor):
     def graph(self) -> Statement:
         return self.block(Graph, "g", [self.write() for _ in range(self.pick({1: 2, 2: 1}))])
 
+    def anywhere(self, write: Statement, waits: bool) -> Statement:
+        if self.chance(0.4):
+            return write
+        if waits or self.chance(0.5):
+            return self.block(OnStream, "s", [write])
+        return self.block(Graph, "g", [write])
+
     def calling(self, family: str | None = None) -> Statement:
         """Later statements may read the result, or it goes where the operands may lie."""
-        family = family or self.pick({"lines": 3, "contractions": 2, "transforms": 2, "sparse": 1})
-        call = self.entry(CALLS[family])
-        frame = self.frame if call.sparse is None else Frame(lambda case: case.shape()[:2] or (1,))
+        call = self.entry(CALLS[family or self.random.choice(list(CALLS))])
+        frame = Frame(call.shape) if call.shape else self.frame
         node = self.called(call, frame)
         if self.chance(0.5):
             result = Result(node.element, True, (), self.name("r"), frame)
@@ -295,12 +331,10 @@ class Author(ExpressionAuthor):
             return Definition([result], [node])
         target = self.view(frame, node.element, True)
         write = Write([target], [node], f"{target.name}.assign({node.source()});")
-        if self.chance(0.4):
-            return write
-        return self.block(*self.random.choice([(OnStream, "s"), (Graph, "g")]), [write])
+        return self.anywhere(write, call.waits)
 
     def statements(self) -> list[Statement]:
         kinds = {self.definition: 4, self.write: 4, self.summary: 1.5}
-        kinds |= {self.on_stream: 2, self.graph: 1.2, self.calling: 2}
+        kinds |= {self.on_stream: 2, self.graph: 1.2, self.calling: 4, self.add_at: 0.6}
         kinds |= {self.picking: 1.5, self.write_through: 2, self.together: 1, self.pairs: 1}
         return [self.pick(kinds)() for _ in range(self.pick({2: 3, 3: 1}))]

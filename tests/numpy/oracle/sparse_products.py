@@ -5,8 +5,8 @@ from functools import partial
 
 from calls import Call, CallPlan
 from cases import Case
-from elements import Shape, promoted
-from expressions import Input
+from elements import Element, Shape, promoted
+from expressions import Frame, Input
 from products import MATMUL
 from values import Value
 
@@ -30,6 +30,10 @@ class SparseMatrix(Input):
         return value
 
 
+def sparse_matrix(element: Element, name: str, frame: Frame) -> SparseMatrix:
+    return SparseMatrix(element, True, (), name, frame)
+
+
 def plan(sparse: int, case: Case, shape: Shape) -> CallPlan:
     depth = case.extent((max(shape),))
     if sparse == 0:
@@ -38,6 +42,14 @@ def plan(sparse: int, case: Case, shape: Shape) -> CallPlan:
 
 
 SPARSE_PRODUCTS = [
-    Call("ga::matmul({0}, {1})", "sparse.hpp", partial(plan, side), promoted, 2, sparse=side)
+    Call(
+        "ga::matmul({0}, {1})",
+        "sparse.hpp",
+        partial(plan, side),
+        promoted,
+        2,
+        shape=lambda case: case.shape()[:2] or (1,),
+        leaves={side: sparse_matrix},
+    )
     for side in (0, 1)
 ]

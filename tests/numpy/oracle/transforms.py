@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from calls import Call, CallPlan
 from cases import Case, Unfit
-from elements import COMPLEX64, COMPLEX128, DOUBLE, FLOAT, Element, Shape, converted
+from elements import COMPLEX64, COMPLEX128, DOUBLE, FLOAT, Element, Shape, converted, for_library
 from moves import any_axis, with_extent
 from values import Value, bounded, perhaps_stored
 
@@ -25,7 +25,7 @@ class Transform:
         return not self.name.endswith("n")
 
     def result(self, types: Sequence[Element]) -> Element:
-        if types[0].computed_as in (FLOAT, COMPLEX64):
+        if for_library(types[0]) in (FLOAT, COMPLEX64):
             return FLOAT if self.gives_real else COMPLEX64
         return DOUBLE if self.gives_real else COMPLEX128
 
