@@ -1,7 +1,7 @@
 """One run of a program: its shapes, axes and values, which are drawn as they are first needed."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from random import Random
 from typing import Any, TypeVar, cast
 
@@ -21,6 +21,11 @@ STYLES = {"whole": 3, "positive": 3, "fractions": 1, "noise": 2, "edges": 1}
 
 class Unfit(Exception):
     """The program would rightly throw on these shapes, so others are drawn."""
+
+
+def volume(extents: Sequence[int]) -> int:
+    """An empty axis counts as 1, since a reduction or a margin around it is not empty."""
+    return math.prod(max(1, each) for each in extents)
 
 
 class Case:
@@ -45,7 +50,7 @@ class Case:
         return cast(T, self.drawn[key])
 
     def extent(self, beside: Shape) -> int:
-        room = max(2, self.budget // math.prod(max(1, each) for each in beside))
+        room = max(2, self.budget // volume(beside))
         large = [each for each in LARGE if each <= room]
         if large and self.chance(0.05 if self.budget == min(BUDGETS) else 0.7):
             return self.random.choice(large)
@@ -54,7 +59,7 @@ class Case:
     def shape(self) -> Shape:
         extents: list[int] = []
         for _ in range(self.pick({0: 1, 1: 6, 2: 14, 3: 7, 4: 2})):
-            is_square = extents and extents[-1] * math.prod(extents) <= self.budget
+            is_square = extents and extents[-1] * volume(extents) <= self.budget
             repeats = is_square and self.chance(0.25)
             extents.append(extents[-1] if repeats else self.extent(tuple(extents)))
         self.random.shuffle(extents)

@@ -8,7 +8,7 @@ import numpy as np
 from calls import Call, CallPlan
 from cases import Case
 from elements import Array, Element, Function, Shape, converted, promoted
-from values import Value, bounded, stored
+from values import Value, bounded, exact, stored
 
 
 def contracted(numpy: Function, terms: int, result: Element, *given: Value) -> Value:
@@ -19,6 +19,8 @@ def contracted(numpy: Function, terms: int, result: Element, *given: Value) -> V
         return np.asarray(numpy(*arrays))
 
     expected = of([x.expected for x in operands])
+    if terms == 0:  # In some layouts NumPy multiplies an empty sum by a NaN.
+        return exact(result, np.zeros_like(expected))
     if not result.is_rounded:
         doubt = of([1 + x.bound for x in operands])
         return bounded(result, expected, np.where(np.isinf(doubt), np.inf, 0))

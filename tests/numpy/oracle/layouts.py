@@ -4,7 +4,7 @@ import math
 from enum import IntEnum
 
 import numpy as np
-from cases import Case
+from cases import Case, volume
 from elements import Array, Shape
 
 MAX_RANK = 8
@@ -71,7 +71,7 @@ def carved(case: Case, shape: Shape) -> Steps:
         last.insert(0, (Move.NEW_AXIS, ()))
     slices: Steps = []
     for axis, count in enumerate(extents):
-        if case.chance(0.4) and math.prod(extents) <= 2 * case.budget:
+        if case.chance(0.4) and volume(extents) <= 2 * case.budget:
             step = random.choice([1, 1, -1, -1, 2, -2, 3])
             before, span = random.choice([0, 1, 4]), max(0, (count - 1) * abs(step) + 1)
             extents[axis] = before + span + random.choice([0, 1, 3])
