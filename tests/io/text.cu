@@ -105,6 +105,10 @@ TEST_CASE("missing and extreme values in text") {
               {missing, missing, -inf, inf, inf, 0, 1e308, missing}));
   CHECK(holds(table_in<float>("1e39 1e-46 1e-45 1e99999999999999999999"), {1, 4},
               {infinity, 0, std::numeric_limits<float>::denorm_min(), infinity}));
+  CHECK(holds(table_in("1.#INF,-1.#INF00,1.#QNAN0\n0,-1.#IND00e+000,5\n"), {2, 3},
+              {inf, -inf, missing, 0, missing, 5}));
+  CHECK(is_refused("0;1,#INF;5\n", {"line 1"}));
+  CHECK(is_refused("0,1.#J\n", {"'1.#J' is not a number"}));
   CHECK(holds(table_in("1\t\t3\n\t\t\n"), {2, 3}, {1, missing, 3, missing, missing, missing}));
   CHECK(holds(table_in("a,b\n,\n1,2\n"), {2, 2}, {missing, missing, 1, 2}));
   CHECK(holds(table_in("name,v\nbob,\nann,3\n", {.columns = {1}}), {2, 1}, {missing, 3}));
@@ -148,6 +152,11 @@ TEST_CASE("no row of text is dropped in silence") {
   CHECK(is_refused("a,b\n1,oops\n3,4\n", {"line 2, column 2", "'oops'", "skip_rows"}));
   CHECK(is_refused("a,b\n1,oops\n3,4\n", {"line 2, column 2"}, {.columns = {1}}));
   CHECK(is_refused("1,2\nx,y\n3,4\n", {"line 2, column 1"}));
+  CHECK(is_refused("t,v\nN/A,N/A\n1,2\n", {"line 2, column 1", "'N/A'"}));
+  CHECK(is_refused("v\nnull\n-\n3\n", {"line 2", "'null'"}));
+  CHECK(is_refused("***** *****\n1 2\n", {"line 1"}));
+  CHECK(holds(table_in("t,v\ns,-\n---,---\n1,2\n"), {1, 2}, {1, 2}));
+  CHECK(holds(table_in<ga::complex64>("1+2J\n3\n"), {2, 1}, {{1, 2}, {3, 0}}));
   CHECK(is_refused("1.2.3\n4\n", {"line 1", "'1.2.3'"}));
   CHECK(is_refused("1.234,5;2.345,6\n9,5;3,5\n", {"line 1"}));
   CHECK(is_refused("a|b\n1|2\n", {"line 2", "delimiter"}));
@@ -175,6 +184,9 @@ TEST_CASE("ambiguous text names the option that settles it") {
   CHECK(holds(table_in("1,000\t2\n3\t4,5\n"), {2, 2}, {1, 2, 3, 4.5}));
   CHECK(is_refused("1,5;2\n1.000;3\n", {"line 2, column 1", "thousands"}));
   CHECK(is_refused("1.5;2\n1,000;3\n", {"line 2, column 1", "'1,000'"}));
+  CHECK(is_refused("a\tb\n1 000\t2\n3 000\t4\n", {"line 2", "spaces", "tabs"}));
+  CHECK(is_refused("a,b\n1 000,2\n3 000,4\n", {"line 2", "spaces", "commas"}));
+  CHECK(is_refused<ga::complex128>("(1,2) (3,4)\n(5,6) (7,8)\n", {"line 1", "not a number"}));
   CHECK(is_refused("\"1,5\",2\n", {"decimal"}));
   CHECK(holds(table_in("\"1,5\",2\n", {.delimiter = ',', .decimal = ','}), {1, 2}, {1.5, 2}));
 

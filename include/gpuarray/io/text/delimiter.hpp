@@ -43,8 +43,9 @@ class trial {
     // A title with a comma passes for a header too easily.
     const bool header_decides = header_fits() && !other.header_fits() && table_.delimiter != ',';
     if (other.reads_columns()) return !header_decides && cells_ != other.cells_;
+    // Spaces find more numbers than there are in `1 000`.
     return !header_fits() && other.header_fits() && other.table_.width > 1 &&
-           other.numbers_ >= numbers_;
+           (other.numbers_ >= numbers_ || table_.delimiter == ' ');
   }
 
   /// As in `price`, `1,5`, `2,25`.

@@ -47,6 +47,14 @@ struct leading_line {
   }
 };
 
+/// Whether a cell stands for a missing number, as no name of a column would.
+inline bool is_gap(std::string_view cell) {
+  const auto is_spelled = [&](std::string_view word) { return spells(cell, word); };
+  const auto words = {"-", "--", ".", "?", "n/a", "#n/a", "null", "none", "missing"};
+  return cell.find_first_not_of('*') == std::string_view::npos ||
+         std::any_of(words.begin(), words.end(), is_spelled);
+}
+
 /// Whether the last of these lines is a row like `first` whose numbers are all missing. Unless a
 /// full header comes before it, a word above any number makes it the header.
 inline bool ends_in_empty_row(const std::vector<leading_line>& lines, const record_reader& first,
@@ -61,7 +69,7 @@ inline bool ends_in_empty_row(const std::vector<leading_line>& lines, const reco
   for (const std::size_t column :
        wanted_columns(has_header ? options : text_options{}, first.size())) {
     if (!is_number(with_point(first[column]))) continue;
-    if (!lines.back().cells[column].empty()) return false;
+    if (!is_gap(lines.back().cells[column])) return false;
     lacks_a_number = true;
   }
   return lacks_a_number;

@@ -46,6 +46,15 @@ inline std::string_view without_plus(std::string_view text) {
   return std::copysign(power > 0 ? HUGE_VAL : 0.0, number.starts_with('-') ? -1.0 : 1.0);
 }
 
+/// What follows `1.` where Microsoft's older C libraries print an infinity or a NaN.
+[[gnu::cold]] inline std::optional<double> special_in(std::string_view rest) {
+  const std::string_view word = rest.substr(0, rest.find_first_of("0e"));
+  if (rest.find_first_not_of("0e+", word.size()) != std::string_view::npos) return std::nullopt;
+  if (word == "#INF") return HUGE_VAL;
+  if (word == "#IND" || word == "#QNAN" || word == "#SNAN") return std::nan("");
+  return std::nullopt;
+}
+
 template <class Real>
 std::optional<Real> real_in(std::string_view cell) {
   const std::string_view number = without_plus(cell);
@@ -61,6 +70,8 @@ std::optional<Real> real_in(std::string_view cell) {
     std::string usual(number);
     usual[end - first] = 'e';
     return real_in<Real>(usual);
+  } else if (*end == '#' && std::fabs(value) == 1) {
+    if (const auto special = special_in({end, last})) return static_cast<Real>(*special * value);
   }
   return std::nullopt;
 }
@@ -85,10 +96,12 @@ struct complex_parts {
   std::string_view imaginary;
 };
 
-/// Takes `2`, `3j`, `2+3i` and `(2+3j)` apart.
+/// Takes `2`, `3j`, `2+3i` and `(2+3j)` apart. The brackets of `(2,3)` stay, so that it is no
+/// number.
 inline complex_parts parts_in(std::string_view cell) {
+  const std::string_view whole = cell;
   if (cell.starts_with('(') && cell.ends_with(')')) cell = cell.substr(1, cell.size() - 2);
-  if (!cell.ends_with('j') && !cell.ends_with('i')) return {cell, "0"};
+  if (!cell.ends_with('j') && !cell.ends_with('J') && !cell.ends_with('i')) return {whole, "0"};
   cell.remove_suffix(1);
   for (std::size_t sign = cell.size(); sign-- > 1;) {
     const char before = lower_case(cell[sign - 1]);
