@@ -102,6 +102,44 @@ TEST_CASE("a new array of the same shape feeds a graph") {
   }
 }
 
+TEST_CASE("in a recording too, views and expressions keep the memory that an array leaves") {
+  floats x{1, 2, 3};
+  auto y = ga::zeros_like(x);
+  const ga::graph step([&] {
+    const auto twice = x * 2;
+    x = (x + 10).eval();
+    y = twice;
+    floats next = x + 1;
+    const auto first = next(slice(1));
+    x = std::move(next);
+    first += 100;
+  });
+  step.launch();
+  CHECK(holds(x, 3, {112, 13, 14}));
+  CHECK(holds(y, 3, {2, 4, 6}));
+  step.launch();
+  CHECK(holds(x, 3, {223, 24, 25}));
+  CHECK(holds(y, 3, {224, 26, 28}));
+}
+
+TEST_CASE("two steps may swap arrays that take new memory") {
+  auto u = constant(4, 1);
+  auto next = constant(4, 0);
+  const auto step = [&] {
+    const auto change = next / 2;
+    next = (u + change + 1).eval();
+    std::swap(u, next);
+  };
+  CHECK(throws<ga::value_error>([&] { return ga::graph(step); }, {"record two steps"}));
+  const ga::graph twice([&] {
+    step();
+    step();
+  });
+  twice.launch(2);
+  CHECK(holds_only(u, 4, 8.25));
+  CHECK(holds_only(next, 4, 5.5));
+}
+
 TEST_CASE("a graph refuses to launch once an array has left it") {
   auto x = constant(4, 1);
   auto y = ga::zeros<float>(4);
@@ -208,4 +246,37 @@ TEST_CASE("launches and plain draws advance a generator in the program's order")
   }
   step.launch(2);
   CHECK(draw_plainly(2));
+}
+
+TEST_CASE("a graph refuses to draw from a position that the recording has set") {
+  using ga::random::generator;
+  generator rng(7);
+  generator saved = rng;
+  auto x = ga::zeros<float>(3);
+  const auto is_refused = [](auto work) {
+    return throws<ga::value_error>([&] { return ga::graph(work); }, {"generator", "before"});
+  };
+  CHECK(is_refused([&] { x = generator(rng).uniform<float>(3); }));
+  CHECK(is_refused([&] { x = generator(7).uniform<float>(3); }));
+  CHECK(is_refused([&] {
+    saved = generator(7);
+    x = saved.uniform<float>(3);
+  }));
+  CHECK(is_refused([&] {
+    x = rng.uniform<float>(3);
+    rng = generator(8);
+  }));
+  CHECK(rng.uniform<float>(3).to_host() == generator(7).uniform<float>(3).to_host());
+}
+
+TEST_CASE("a graph follows its generator through a swap") {
+  ga::random::generator first(1);
+  ga::random::generator second(2);
+  ga::random::generator plain = first;
+  auto x = ga::zeros<float>(3);
+  const ga::graph step([&] { x = first.uniform<float>(3); });
+  std::swap(first, second);
+  step.launch();
+  CHECK(holds(x, 3, plain.uniform<float>(3).to_host()));
+  CHECK(holds(second.uniform<float>(3), 3, plain.uniform<float>(3).to_host()));
 }

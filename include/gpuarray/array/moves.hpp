@@ -8,10 +8,6 @@
 
 namespace GPUARRAY_NAMESPACE::detail {
 
-inline constexpr const char* new_memory_while_recording =
-    "operator=: a graph cannot record giving new memory to an array that existed before; "
-    "give the array its shape first";
-
 /// Moves the elements of one array. A graph knows addresses and not arrays, so this needs care.
 class mover {
  public:
@@ -22,7 +18,7 @@ class mover {
   /// Leaves the array with shape (0,).
   GPUARRAY_PREBUILT region give_up(region& own) noexcept {
     if (predates_recording()) this_thread().recorder->moves.note(own, false);
-    if (settings().check_stale && own.memory) given_up_ = own.memory;
+    if (settings().check_stale && own.memory && recording_number() == 0) given_up_ = own.memory;
     return std::exchange(own, {{layout::row_major(0), nullptr, own.itemsize}, nullptr});
   }
 
@@ -30,13 +26,10 @@ class mover {
     if (predates_recording()) {
       recording& recorder = *this_thread().recorder;
       const bool is_new = given.memory && given.memory->recording_number == recorder.number;
-      if (is_new && try_copy(own, given)) return;
-      recorder.moves.note(own, true);
-      if (is_new) recorder.fault = new_memory_while_recording;
+      if (is_new && !has_views(own) && !has_views(given) && try_copy(own, given)) return;
+      recorder.moves.note_assignment(own);
     } else if (recording_number() == 0 && own.memory && own.memory->graphs > 0 && given.memory) {
-      const bool is_shared =
-          own.memory.use_count() > 1 + own.memory->graphs || given.memory.use_count() > 1;
-      if (!is_shared && try_copy(own, given)) return;
+      if (!has_views(own) && given.memory.use_count() == 1 && try_copy(own, given)) return;
       ++own.memory->replacements;
     }
     if (const auto former = std::exchange(given_up_, {}).lock(); former && former != given.memory) {
@@ -51,6 +44,11 @@ class mover {
   }
 
  private:
+  /// Or expressions. A copy in place of a move would change what they see.
+  static bool has_views(const region& elements) noexcept {
+    return elements.memory && elements.memory.use_count() > 1 + elements.memory->graphs;
+  }
+
   [[gnu::cold]] static bool try_copy(const region& to, const region& from) noexcept {
     bool copied = false;
     ignoring_errors([&] {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <utility>
 
+#include <gpuarray/runtime/memory/transfer.hpp>
 #include <gpuarray/runtime/operation.hpp>
 #include <gpuarray/runtime/streams/stream.hpp>
 
@@ -35,11 +36,7 @@ class recording_scope {
 
   backend::graph_handle finish() {
     if (into_.fault != nullptr) throw value_error(into_.fault);
-    if (into_.moves.has_exchange()) {
-      throw value_error(
-          "graph: a launch cannot repeat a swap or move of arrays that existed before; record two "
-          "steps, the second back into the first array, or copy by assigning");
-    }
+    into_.moves.settle(into_.number, copy_contiguous);
     for (const auto& state : into_.contents.states) state->finish_recording();
     finished_ = true;
     backend::graph_handle made = backend::end_capture(stream_);
@@ -71,12 +68,7 @@ class graph {
         detail::thread_stream({capturing.native_, capturing.device_, true}, capturing.owner_),
         detail::next_recording_number()};
     detail::recording_scope scope(recorder);
-    try {
-      std::forward<Work>(work)();
-    } catch (const error&) {
-      // The earlier fault is the likely cause.
-      if (recorder.fault == nullptr) throw;
-    }
+    std::forward<Work>(work)();
     handle_ = scope.finish();
     contents_ = std::make_shared<detail::graph_contents>(std::move(recorder.contents));
     device_ = capturing.device_;

@@ -148,6 +148,8 @@ TEST_CASE("integers cover their range evenly, whatever its size") {
   const auto wide = rng.integers<int64_t>(100001, INT64_MIN, int64_t{1} << 62).to_host();
   CHECK(is_even(wide, 99, [](int64_t x) { return (x % 99 + 99) % 99; }));
   CHECK(is_even(wide, 96, [](int64_t x) { return (x >> 57) + 64; }));
+  const auto all = rng.integers<int64_t>(100001, INT64_MIN, std::uint64_t{1} << 63).to_host();
+  CHECK(is_even(all, 128, [](int64_t x) { return (x >> 57) + 64; }));
   CHECK(holds_only(rng.integers<int>(3, -7, -6), {3}, -7));
 }
 

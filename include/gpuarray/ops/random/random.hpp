@@ -50,7 +50,17 @@ class generator {
 
   /// Graphs that draw from this generator follow it to the new position.
   generator& operator=(const generator& other) {
-    if (this != &other) next() = other.next();
+    if (this != &other) take_position(other);
+    return *this;
+  }
+
+  /// The same, but if no graph draws from this one, it takes over those of `other`.
+  generator& operator=(generator&& other) noexcept {
+    take_position(other);
+    if (!shared_) {
+      other.own_ = own_;
+      shared_ = std::move(other.shared_);
+    }
     return *this;
   }
 
@@ -97,7 +107,8 @@ class generator {
                                         " do not fit in ", detail::dtype_name<T>()));
     }
     const auto first = detail::convert<std::uint64_t>(low);
-    const auto count = detail::convert<std::uint64_t>(high) - first;
+    auto count = detail::convert<std::uint64_t>(high) - first;
+    if (count == 0) count = UINT64_MAX;  // All 2^64 would wrap, and no run could miss the last one.
     return draw<T>("integers", shape, detail::integer_distribution<T>{first, count});
   }
 
@@ -146,6 +157,20 @@ class generator {
   template <class Unused>
   using further = detail::include_gpuarray_hpp_for_this_draw<Unused>;
 
+  /// Setting a position is the host's work, which a launch would not repeat.
+  static constexpr const char* set_while_recording =
+      "graph: a launch cannot repeat making, copying or assigning a generator that it draws from; "
+      "do that before recording";
+
+  void take_position(const generator& other) noexcept {
+    set_in_recording_ = detail::recording_number();
+    if (set_in_recording_ != 0 && shared_) {
+      detail::this_thread().recorder->fault = set_while_recording;
+    } else {
+      next() = other.next();
+    }
+  }
+
   detail::philox_sequence& next() { return shared_ ? *shared_ : own_; }
   [[nodiscard]] const detail::philox_sequence& next() const { return shared_ ? *shared_ : own_; }
 
@@ -163,6 +188,7 @@ class generator {
       run({detail::writing(values)}, {next()});
       next().position += blocks;
     } else {
+      if (set_in_recording_ == detail::recording_number()) throw value_error(set_while_recording);
       if (!shared_) shared_ = std::make_shared<detail::philox_sequence>(own_);
       Replayed& replayed = Replayed::of(shared_);
       run({detail::writing(values), detail::reading(replayed.memory())}, replayed.source());
@@ -186,6 +212,7 @@ class generator {
 
   detail::philox_sequence own_;
   std::shared_ptr<detail::philox_sequence> shared_;  // takes over once a graph has drawn
+  std::uint64_t set_in_recording_ = detail::recording_number();
 };
 
 }  // namespace random
