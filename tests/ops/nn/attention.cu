@@ -164,6 +164,12 @@ TEST_CASE("attention broadcasts its keys, and takes any length and extreme score
   CHECK(holds(nn::attention(floats(ga::dims{0, 1}), k, v), {0, 1}, {}));
 }
 
+TEST_CASE("attention does not drift over a long cache") {
+  const floats k = constant({1 << 17, 8}, 0);
+  const floats mean = nn::attention(constant({1, 8}, 0), k, k + 0.1F);
+  CHECK(holds(mean, {1, 8}, std::vector(8, 0.1F), {2e-4}));
+}
+
 TEST_CASE("attention names the shapes that it refuses") {
   const auto refuses = [](const ga::dims& q, const ga::dims& k, const ga::dims& v,
                           const char* why) {

@@ -23,11 +23,17 @@ class attender {
   void attend(int batch, int head, int query) {
     const int key_head = head / problem_.group;
     const int seen = problem_.seen(problem_.length(batch), query);
-    const real total = weigh(problem_.q(batch, head, query), problem_.k(batch, key_head, 0), seen);
-    real sums[most_head_size] = {};
-    for (int key = 0; key < seen; ++key) {
-      const T* const value = problem_.v(batch, key_head, key);
-      for (int d = 0; d < problem_.size; ++d) sums[d] += weights_[key] * convert<real>(value[d]);
+    const double total =
+        weigh(problem_.q(batch, head, query), problem_.k(batch, key_head, 0), seen);
+    double sums[most_head_size] = {};
+    // Sums of short runs keep a long cache accurate.
+    for (int first = 0; first < seen; first += tuning::cpu_reduce_run) {
+      real run[most_head_size] = {};
+      for (int key = first; key < min_of(first + tuning::cpu_reduce_run, seen); ++key) {
+        const T* const value = problem_.v(batch, key_head, key);
+        for (int d = 0; d < problem_.size; ++d) run[d] += weights_[key] * convert<real>(value[d]);
+      }
+      for (int d = 0; d < problem_.size; ++d) sums[d] += run[d];
     }
     T* const result = problem_.result(batch, head, query);
     for (int d = 0; d < problem_.size; ++d)
@@ -36,7 +42,7 @@ class attender {
 
  private:
   /// Fills in the weights of so many keys, and gives their sum.
-  real weigh(const T* query, const T* keys, int seen) {
+  double weigh(const T* query, const T* keys, int seen) {
     real own[most_head_size];
     for (int d = 0; d < problem_.size; ++d) own[d] = convert<real>(query[d]);
     real most = -highest<real>;
@@ -48,7 +54,7 @@ class attender {
     for (int key = 0; key < seen; ++key) weights_[key] = exponential(weights_[key] - most);
     double total = 0;
     for (int key = 0; key < seen; ++key) total += weights_[key];
-    return static_cast<real>(total);
+    return total;
   }
 
   /// Several sums side by side let it vectorise.
