@@ -50,6 +50,13 @@ TEST_CASE("cg and gmres find a known solution at any scale") {
   }
 }
 
+TEST_CASE("cg and gmres accept no guess if the norm of b overflows") {
+  const auto b = constant<double>(4, 1e308);
+  const doubles guess = b / 2;
+  CHECK_FALSE(sparse::cg(sparse::eye<double>(4), b, {.x0 = guess}).converged);
+  CHECK_FALSE(sparse::gmres(sparse::eye<double>(4), b, {.x0 = guess}).converged);
+}
+
 TEST_CASE("cg and gmres take one step for each distinct eigenvalue") {
   auto a = sparse::eye<double>(30);
   a.values() = tabulate<double>(30, [](int64_t i) { return 1 + (i % 3); });

@@ -163,7 +163,8 @@ sparse::solver_result<T> iterate(const linear_system<T>& system, const device_ar
       best.residual = reached;
     }
   }
-  best.converged = std::isfinite(best.residual) && best.residual <= tolerance;
+  best.converged =
+      std::isfinite(size) && std::isfinite(best.residual) && best.residual <= tolerance;
   return best;
 }
 
