@@ -35,7 +35,7 @@ GPUARRAY_FN device_complex<R> complex_product(device_complex<R> z, device_comple
           unfused_sum(z.real() * w.imag(), z.imag() * w.real())};
 }
 
-/// Smith's method, which squares nothing and so cannot overflow on the way.
+/// Smith's method, which squares nothing, so that only the largest operands overflow on the way.
 template <class R>
 GPUARRAY_FN device_complex<R> complex_quotient(device_complex<R> z, device_complex<R> w) {
   // Turning both by a right angle makes the divisor's real part its larger one.

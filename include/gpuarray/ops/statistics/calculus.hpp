@@ -119,6 +119,7 @@ template <operand E, operand X>
 [[nodiscard]] auto gradient(const E& e, const X& coordinates, std::optional<std::int64_t> axis = {},
                             gradient_options options = {}) {
   using namespace detail;
+  static_assert(!is_complex<value_t<X>>, "gpuarray: gradient needs real coordinates");
   const int along = gradient_axis(e.shape(), axis, options.edge_order);
   if (coordinates.shape() != dims{e.shape(along)}) {
     throw shape_error(message("gradient: coordinates of shape ", coordinates.shape(),
