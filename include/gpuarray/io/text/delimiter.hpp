@@ -43,9 +43,15 @@ class trial {
     // A title with a comma passes for a header too easily.
     const bool header_decides = header_fits() && !other.header_fits() && table_.delimiter != ',';
     if (other.reads_columns()) return !header_decides && cells_ != other.cells_;
-    // Spaces find more numbers than there are in `1 000`.
-    return !header_fits() && other.header_fits() && other.table_.width > 1 &&
-           (other.numbers_ >= numbers_ || table_.delimiter == ' ');
+    if (!other.header_fits() || other.table_.width < 2) return false;
+    // Spaces may lie inside cells, so the numbers and names that they find prove little.
+    return table_.delimiter == ' ' || (!header_fits() && other.numbers_ >= numbers_);
+  }
+
+  /// As in `price`, `1 000`, `2 500`, and in `Jan 1,$5`.
+  [[nodiscard]] bool may_split_cells() const {
+    const bool has_thousands = are_lines_grouped_ && !table_.header.empty() && !header_fits();
+    return reads_columns() && table_.delimiter == ' ' && (has_thousands || are_lines_mixed_);
   }
 
   /// As in `price`, `1,5`, `2,25`.
@@ -64,6 +70,28 @@ class trial {
   static bool is_padded(const record_reader& row) {
     for (std::size_t column = 0; column < row.size(); ++column) {
       if (row[column].ends_with(',') || row[column].ends_with(';')) return true;
+    }
+    return false;
+  }
+
+  static bool has_group_of_three(const record_reader& row) {
+    const auto digits_of = [](std::string_view cell) {
+      return std::find_if_not(cell.begin(), cell.end(), is_digit) - cell.begin();
+    };
+    for (std::size_t column = 1; column < row.size(); ++column) {
+      const std::string_view before = row[column - 1];
+      const bool is_next = before.data() + before.size() + 1 == row[column].data();
+      if (is_next && integer_in<short>(before) && digits_of(row[column]) == 3) return true;
+    }
+    return false;
+  }
+
+  /// Whether a word stands beside a tab, or holds a comma or a semicolon.
+  static bool has_other_delimiter(const record_reader& row) {
+    const bool has_tab = row.whole().find('\t') != std::string_view::npos;
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      const bool has_mark = row[column].find_first_of(",;") != std::string_view::npos;
+      if ((has_tab || has_mark) && is_word(row[column])) return true;
     }
     return false;
   }
@@ -92,6 +120,8 @@ class trial {
     for (int count = 0; wants_more(lines, count) && rows.next(); ++count) {
       if (table_.delimiter == ' ' && is_padded(rows.record())) return cells_.clear();
       are_lines_numbers_ = are_lines_numbers_ && has_decimal_comma(rows.record().whole());
+      are_lines_grouped_ = are_lines_grouped_ && has_group_of_three(rows.record());
+      are_lines_mixed_ = are_lines_mixed_ && has_other_delimiter(rows.record());
       if (purpose == reading_for::names) continue;
       for (const std::size_t column : rows.wanted()) (cells_ += rows.checked_cell(column)) += '\n';
     }
@@ -104,6 +134,8 @@ class trial {
   std::string cells_;  // what the caller would get, or nothing after a failure
   std::int64_t numbers_ = 0;
   bool are_lines_numbers_ = true;
+  bool are_lines_grouped_ = true;
+  bool are_lines_mixed_ = true;
 };
 
 inline const char* plural_of(char delimiter) {
@@ -131,6 +163,10 @@ inline char choose_delimiter(line_reader& lines, const text_options& options, re
   if (best.may_be_one_column() && !options.decimal) {
     throw malformed(table.first_line, " may be two cells under a title or one number under a ",
                     "header; set .delimiter = ',' or .decimal = ','");
+  }
+  if (best.may_split_cells()) {
+    throw malformed(table.first_line, " has spaces that may lie inside its cells, as in '1 000'; ",
+                    "if they separate cells, set .delimiter = ' '");
   }
   return table.delimiter;
 }

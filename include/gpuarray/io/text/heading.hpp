@@ -15,19 +15,29 @@ namespace GPUARRAY_NAMESPACE::detail::text {
 
 inline constexpr std::size_t most_leading_lines = 1000;
 
+/// The mark of an exponent does not count.
+inline bool has_letter(std::string_view cell) {
+  for (std::size_t at = 0; at < cell.size(); ++at) {
+    const bool is_mark = lower_case(cell[at]) == 'e' || lower_case(cell[at]) == 'd';
+    const bool is_exponent = is_mark && at > 0 && at + 1 < cell.size() && is_digit(cell[at - 1]);
+    if (is_letter(cell[at]) && !is_exponent) return true;
+  }
+  return false;
+}
+
 /// Forms such as `1.234,5` and `12%` count, so that they are refused and not passed over.
 inline bool has_number(const record_reader& record, const text_options& options) {
   bool has_digit = false;
-  bool has_letter = false;
+  bool has_word = false;
   for (const std::size_t column : wanted_columns(options, record.size())) {
     const std::string_view cell = record[column];
     has_digit = has_digit || std::any_of(cell.begin(), cell.end(), is_digit);
-    has_letter = has_letter || std::any_of(cell.begin(), cell.end(), is_letter);
+    has_word = has_word || has_letter(cell);
   }
   for (std::size_t column = 0; column < record.size(); ++column) {
     if (is_number(record[column]) || has_decimal_comma(record[column])) return true;
   }
-  return has_digit && !has_letter;
+  return has_digit && !has_word;
 }
 
 struct leading_line {
@@ -47,12 +57,15 @@ struct leading_line {
   }
 };
 
-/// Whether a cell stands for a missing number, as no name of a column would.
+/// Whether a cell looks less like the name of a column than like a missing or spoiled number.
 inline bool is_gap(std::string_view cell) {
+  const auto words = {"-",   "–",    "—",   ".",  "..",   ":",   "?",
+                      "n/a", "<na>", "\\n", "nd", "null", "none"};
   const auto is_spelled = [&](std::string_view word) { return spells(cell, word); };
-  const auto words = {"-", "--", ".", "?", "n/a", "#n/a", "null", "none", "missing"};
-  return cell.find_first_not_of('*') == std::string_view::npos ||
-         std::any_of(words.begin(), words.end(), is_spelled);
+  const std::size_t first = cell.find_first_not_of("+-.");
+  const bool starts_like_one = first < cell.size() && (is_digit(cell[first]) || cell[first] == '#');
+  const bool is_blank = cell.find_first_not_of('*') == std::string_view::npos;
+  return starts_like_one || is_blank || std::any_of(words.begin(), words.end(), is_spelled);
 }
 
 /// Whether the last of these lines is a row like `first` whose numbers are all missing. Unless a

@@ -122,7 +122,8 @@ class record_reader {
   /// Inside a word, as in `flat #5`, `#N/A` and `1.#INF`, the mark is text.
   [[nodiscard]] bool starts_comment(std::size_t cell, std::size_t at) const {
     if (at == cell) return at + 1 == text_.size() || is_padding(text_[at + 1]) || is_free(at);
-    if (text_[at - 1] == '.' || text_[at - 1] == ',') return false;
+    const bool follows_point = text_[at - 1] == '.' || text_[at - 1] == ',';
+    if (follows_point && at + 1 < text_.size() && is_letter(text_[at + 1])) return false;
     while (is_padding(text_[at - 1])) --at;
     return at - cell < 64 && is_number(with_point(text_.substr(cell, at - cell)));
   }

@@ -131,15 +131,18 @@ class row_reader {
   [[nodiscard]] std::optional<malformed> doubt_about_comment() const {
     const std::string_view text = records_.whole();
     const bool fits_table = table_.width > 0 && records_.size() == table_.width;
-    if (options_.comment || text.empty() || !fits_table) return std::nullopt;
+    const bool is_remark = text.empty() || text[0] == ' ' || text[0] == '\t';
+    if (options_.comment || is_remark || !fits_table) return std::nullopt;
     const std::string_view first = records_[0];
-    const bool is_error = text.starts_with("N/A") || first == "NAME?" || first == "DIV/0!" ||
-                          first == "VALUE!" || first == "REF!" || first == "NUM!";
-    const auto holds_number = [&](std::size_t column) {
-      return column > 0 && !is_word(records_[column]);
+    // In any language: `#N/A`, `#NV`, `#DIV/0!`, `#WERT!`, `#NAME?`.
+    const bool is_error = first.find_first_of("abcdefghijklmnopqrstuvwxyz ") == first.npos &&
+                          (first == "NV" || first.find_first_of("/!?") != first.npos);
+    const auto holds_value = [&](std::size_t column) {
+      if (column == 0) return table_.width > 1 && is_word(first);
+      return !is_word(records_[column]) || records_[column].starts_with('#');
     };
-    const bool is_label = text[0] != ' ' && text[0] != '\t' && !wanted_.empty() &&
-                          std::all_of(wanted_.begin(), wanted_.end(), holds_number);
+    const bool is_label =
+        !wanted_.empty() && std::all_of(wanted_.begin(), wanted_.end(), holds_value);
     if (!is_error && !is_label) return std::nullopt;
     return malformed(records_.line(), ", column 1: ", shown(message("#", first)),
                      " may start a comment or a row; set .comment = '#', or '\\0' for none");
