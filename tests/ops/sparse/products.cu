@@ -1,5 +1,6 @@
 #include <cstdint>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include <gpuarray/sparse.hpp>
@@ -166,6 +167,19 @@ TEST_CASE("a graph records sparse products, even as their first call") {
   CHECK(holds(x, {2}, {84, 848}));
   a = a.T();
   CHECK(throws<ga::value_error>([&] { step.launch(); }, {"record again"}));
-  const auto other = a.T();
-  CHECK(throws<ga::value_error>([&] { return ga::graph([&] { a = other; }); }));
+}
+
+TEST_CASE("a recording refuses to give an older matrix another pattern, and leaves it whole") {
+  auto a = sparse::diags<float>({1}, {0}, {2, 2});
+  auto across = sparse::from_dense(floats{{0, 4}, {5, 0}});
+  const auto full = sparse::from_dense(constant({2, 2}, 3));
+  const auto is_refused = [](auto work) {
+    return throws<ga::value_error>([&] { return ga::graph(work); }, {"another pattern"});
+  };
+  CHECK(is_refused([&] { a = across; }));
+  CHECK(is_refused([&] { a = full; }));
+  CHECK(is_refused([&] { std::swap(a, across); }));
+  CHECK(holds(across.to_dense(), {2, 2}, {0, 4, 5, 0}));
+  ga::graph([&] { a = a * 2; }).launch(2);
+  CHECK(holds(a.to_dense(), {2, 2}, {4, 0, 0, 4}));
 }

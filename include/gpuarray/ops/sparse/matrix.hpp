@@ -64,19 +64,21 @@ class csr_matrix : public detail::csr::parts<Element> {
   csr_matrix(pattern::pointer layout, device_array<Element> values)
       : parts(std::move(layout), std::move(values)) {}
 
-  csr_matrix(const csr_matrix&) = default;
-  csr_matrix(csr_matrix&&) noexcept = default;
+  csr_matrix(const csr_matrix& other) : parts(other) {}
+  csr_matrix(csr_matrix&& other) noexcept {
+    if (other.may_change_pattern()) take(other);
+  }
   ~csr_matrix() = default;
 
   /// Moving an array may copy its values into a graph's memory, which is wrong if the pattern
-  /// changes. Outside a recording a view prevents that copy, and inside one an empty array does.
+  /// changes. A view prevents that copy.
   csr_matrix& operator=(csr_matrix other) noexcept {
-    const bool is_alike = pattern_ == other.pattern_;
     device_view<const Element> old;
-    if (!is_alike) old.rebind(values_);
-    if (!is_alike && detail::recording_number() != 0) values_ = device_array<Element>();
-    values_ = std::move(other.values_);
-    pattern_ = std::move(other.pattern_);
+    if (pattern_ != other.pattern_) {
+      if (!may_change_pattern()) return *this;
+      old.rebind(values_);
+    }
+    take(other);
     return *this;
   }
 
@@ -140,6 +142,24 @@ class csr_matrix : public detail::csr::parts<Element> {
   [[nodiscard]] csr_matrix<Other> astype() const {
     return {pattern_, values_.template astype<Other>()};
   }
+
+ private:
+  /// A launch cannot give an older matrix another pattern, so a recording that does so fails.
+  [[nodiscard]] bool may_change_pattern() const noexcept {
+    const std::uint64_t recording = detail::recording_number();
+    if (recording == 0 || recording == born_in_recording_) return true;
+    detail::this_thread().recorder->fault =
+        "graph: a launch cannot repeat moving a sparse matrix, or giving it another pattern; "
+        "assign to its values()";
+    return false;
+  }
+
+  void take(csr_matrix& other) noexcept {
+    values_ = std::move(other.values_);
+    pattern_ = std::move(other.pattern_);
+  }
+
+  std::uint64_t born_in_recording_ = detail::recording_number();
 };
 
 }  // namespace sparse
