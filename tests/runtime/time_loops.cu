@@ -89,6 +89,23 @@ TEST_CASE("an older array may be moved away and die in a recording") {
   CHECK(holds_only(y, 4, 6));
 }
 
+TEST_CASE("a recording refuses to replace a container of arrays, but may make one") {
+  std::vector<floats> state(2, constant(4, 1));
+  const auto next = [&] { return std::vector<floats>{state[0] + 1, state[0] + state[1]}; };
+  std::vector<floats> made;
+  const ga::graph step([&] {
+    made = next();
+    state = made;
+  });
+  step.launch(3);
+  CHECK(holds_only(state[1], 4, 7));
+  CHECK(holds_only(made[0], 4, 4));
+
+  state = std::vector<floats>(2, constant(4, 1));
+  const auto replace = [&] { state = next(); };
+  CHECK(throws<ga::value_error>([&] { return ga::graph(replace); }, {"container"}));
+}
+
 TEST_CASE("a new array of the same shape feeds a graph") {
   auto x = constant(4, 1);
   auto y = ga::zeros<float>(4);
@@ -151,6 +168,9 @@ TEST_CASE("a graph refuses to launch once an array has left it") {
     ga::graph([&] { y = old; }).launch();
     CHECK(holds_only(y, 4, 1));
   }
+  SUBCASE("after it was moved from") {
+    x = [](floats old) { return floats(old + 2); }(std::move(x));
+  }
   CHECK(throws<ga::value_error>([&] { step.launch(); }, {"new memory", "assign()"}));
   CHECK(holds_only(x, x.shape(), 3));
 }
@@ -166,7 +186,6 @@ TEST_CASE("a swap between launches does not affect a graph, and the check report
   CHECK(holds_only(u, 4, 2));
 
   ga::detail::settings().check_stale = true;
-  std::swap(u, next);
   CHECK(throws<ga::value_error>([&] { step.launch(); }, {"swapped", "two steps"}));
   std::swap(u, next);
   CHECK_NOTHROW(step.launch());
@@ -265,6 +284,14 @@ TEST_CASE("a graph refuses to draw from a position that the recording has set") 
   CHECK(is_refused([&] {
     x = rng.uniform<float>(3);
     rng = generator(8);
+  }));
+  CHECK(is_refused([&] {
+    x = rng.uniform<float>(3);
+    std::swap(rng, saved);
+  }));
+  CHECK(is_refused([&] {
+    saved = rng;
+    x = rng.uniform<float>(3);
   }));
   CHECK(rng.uniform<float>(3).to_host() == generator(7).uniform<float>(3).to_host());
 }

@@ -18,7 +18,7 @@ class mover {
   /// Leaves the array with shape (0,).
   GPUARRAY_PREBUILT region give_up(region& own) noexcept {
     if (predates_recording()) this_thread().recorder->moves.note(own, false);
-    if (settings().check_stale && own.memory && recording_number() == 0) given_up_ = own.memory;
+    if (own.memory && own.memory->graphs > 0 && recording_number() == 0) given_up_ = own.memory;
     return std::exchange(own, {{layout::row_major(0), nullptr, own.itemsize}, nullptr});
   }
 
@@ -60,7 +60,7 @@ class mover {
   }
 
   std::uint64_t born_in_recording_ = recording_number();
-  std::weak_ptr<storage> given_up_;  // only for GPUARRAY_CHECK_STALE
+  std::weak_ptr<storage> given_up_;  // if a graph uses it
 };
 
 }  // namespace GPUARRAY_NAMESPACE::detail

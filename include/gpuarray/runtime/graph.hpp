@@ -37,6 +37,11 @@ class recording_scope {
   backend::graph_handle finish() {
     if (into_.fault != nullptr) throw value_error(into_.fault);
     into_.moves.settle(into_.number, copy_contiguous);
+    if (into_.has_replaced_an_array()) {
+      throw value_error(
+          "graph: a launch cannot repeat replacing an array by a new one, as assigning a whole "
+          "container does; assign to each array in it");
+    }
     for (const auto& state : into_.contents.states) state->finish_recording();
     finished_ = true;
     backend::graph_handle made = backend::end_capture(stream_);
@@ -68,7 +73,12 @@ class graph {
         detail::thread_stream({capturing.native_, capturing.device_, true}, capturing.owner_),
         detail::next_recording_number()};
     detail::recording_scope scope(recorder);
-    std::forward<Work>(work)();
+    try {
+      std::forward<Work>(work)();
+    } catch (const error&) {
+      // The earlier fault is the likely cause.
+      if (recorder.fault == nullptr) throw;
+    }
     handle_ = scope.finish();
     contents_ = std::make_shared<detail::graph_contents>(std::move(recorder.contents));
     device_ = capturing.device_;
@@ -96,12 +106,13 @@ class graph {
                                 " but device ", current, " is current"));
     }
     for (const auto& held : contents_->memory) {
-      if (held.is_replaced()) {
+      if (held.is_replaced() || (held.is_swapped() && held.is_abandoned())) {
         throw value_error(
-            "launch: an array of this graph has taken new memory, since its shape changed or a "
-            "view or expression shared it; write into it with assign(), or record again");
+            "launch: an array of this graph has taken new memory, since its shape changed, it was "
+            "moved from, or a view or expression shared it; write into it with assign(), or record "
+            "again");
       }
-      if (held.is_swapped()) {
+      if (held.is_swapped() && detail::settings().check_stale) {
         throw value_error(
             "launch: an array of this graph has been swapped, which the graph does not see; record "
             "two steps, the second back into the first array");

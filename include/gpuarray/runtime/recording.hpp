@@ -26,6 +26,11 @@ class held_memory {
   [[nodiscard]] bool is_replaced() const { return elements_.memory->replacements != replacements_; }
   [[nodiscard]] bool is_swapped() const { return (elements_.memory->swaps - swaps_) % 2 != 0; }
 
+  /// Whether only graphs still hold it.
+  [[nodiscard]] bool is_abandoned() const {
+    return elements_.memory.use_count() == elements_.memory->graphs;
+  }
+
   bool writes = false;
 
  private:
@@ -174,6 +179,20 @@ class recording {
     recent_.erase(best);
     recent_.push_back(place);
     return memory_at(&recent_.back());
+  }
+
+  /// Whether an older array that it uses has died, while a new one of that size lives on.
+  [[nodiscard, gnu::cold]] bool has_replaced_an_array() const {
+    for (const held_memory& old : contents.memory) {
+      const storage& dead = *old.elements().memory;
+      if (dead.recording_number == number || !dead.is_counted() || !old.is_abandoned()) continue;
+      for (const held_memory& each : contents.memory) {
+        const storage& made = *each.elements().memory;
+        const bool is_alike = made.is_counted() && made.bytes() == dead.bytes();
+        if (made.recording_number == number && is_alike && !each.is_abandoned()) return true;
+      }
+    }
+    return false;
   }
 
   thread_stream capturing;

@@ -77,14 +77,14 @@ struct further_draws {
       throw shape_error(message(name, ": logits of shape ", logits.shape(),
                                 " have no last axis to choose along"));
     }
-    const random::generator before = from;
+    const philox_sequence before = from.next();
     try {
       const auto noise = from.draw<real>(name, logits.shape(), gumbel_distribution<real>{});
       // Large logits would swallow the noise, so each row loses its maximum first.
       const auto rows = make_request(name, logits.shape(), -1, keepdims);
       return gpuarray::argmax(less_offset(rows, logits) + noise, -1).eval();
     } catch (...) {
-      from = before;
+      from.next() = before;
       throw;
     }
   }

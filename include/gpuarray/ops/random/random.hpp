@@ -42,10 +42,8 @@ namespace random {
 class generator {
  public:
   explicit generator(std::uint64_t seed) : own_{seed, 0} {}
-  generator(const generator& other) : own_(other.next()) {}
-  generator(generator&& other) noexcept : own_(other.next()), shared_(std::move(other.shared_)) {
-    other.own_ = own_;
-  }
+  generator(const generator& other) : own_(other.next()) { other.note_host_use(); }
+  generator(generator&& other) noexcept : own_(other.next()) { take_graphs(other); }
   ~generator() = default;
 
   /// Graphs that draw from this generator follow it to the new position.
@@ -57,10 +55,7 @@ class generator {
   /// The same, but if no graph draws from this one, it takes over those of `other`.
   generator& operator=(generator&& other) noexcept {
     take_position(other);
-    if (!shared_) {
-      other.own_ = own_;
-      shared_ = std::move(other.shared_);
-    }
+    if (!shared_) take_graphs(other);
     return *this;
   }
 
@@ -157,18 +152,27 @@ class generator {
   template <class Unused>
   using further = detail::include_gpuarray_hpp_for_this_draw<Unused>;
 
-  /// Setting a position is the host's work, which a launch would not repeat.
-  static constexpr const char* set_while_recording =
+  static constexpr const char* used_on_host =
       "graph: a launch cannot repeat making, copying or assigning a generator that it draws from; "
       "do that before recording";
 
+  /// For a read or a change of the position. If it gives false, the recording will fail.
+  bool note_host_use() const noexcept {
+    if (detail::recording_number() == 0) return true;
+    used_on_host_in_ = detail::recording_number();
+    const char*& fault = detail::this_thread().recorder->fault;
+    if (shared_.use_count() > 1) fault = used_on_host;
+    return fault == nullptr;
+  }
+
   void take_position(const generator& other) noexcept {
-    set_in_recording_ = detail::recording_number();
-    if (set_in_recording_ != 0 && shared_) {
-      detail::this_thread().recorder->fault = set_while_recording;
-    } else {
-      next() = other.next();
-    }
+    if (note_host_use() && other.note_host_use()) next() = other.next();
+  }
+
+  void take_graphs(generator& other) noexcept {
+    if (!other.note_host_use()) return;
+    other.own_ = other.next();
+    shared_ = std::move(other.shared_);
   }
 
   detail::philox_sequence& next() { return shared_ ? *shared_ : own_; }
@@ -188,7 +192,7 @@ class generator {
       run({detail::writing(values)}, {next()});
       next().position += blocks;
     } else {
-      if (set_in_recording_ == detail::recording_number()) throw value_error(set_while_recording);
+      if (used_on_host_in_ == detail::recording_number()) throw value_error(used_on_host);
       if (!shared_) shared_ = std::make_shared<detail::philox_sequence>(own_);
       Replayed& replayed = Replayed::of(shared_);
       run({detail::writing(values), detail::reading(replayed.memory())}, replayed.source());
@@ -212,7 +216,7 @@ class generator {
 
   detail::philox_sequence own_;
   std::shared_ptr<detail::philox_sequence> shared_;  // takes over once a graph has drawn
-  std::uint64_t set_in_recording_ = detail::recording_number();
+  mutable std::uint64_t used_on_host_in_ = detail::recording_number();
 };
 
 }  // namespace random
