@@ -13,7 +13,8 @@ UMBRELLAS = {"complex.hpp", "distributed.hpp", "dlpack.hpp", "fft.hpp", "format.
 UMBRELLAS |= {"nn.hpp", "safetensors.hpp", "sparse.hpp", "text.hpp"}
 KNOW_CUDA = (
     *("backend/", "interop/", "jit/", "distributed/"),
-    *("support/config.hpp", "types/half.hpp", "formula/extrema.hpp", "formula/rounding.hpp"),
+    *("support/config.hpp", "types/half.hpp"),
+    *("formula/extrema.hpp", "formula/hypot.hpp", "formula/rounding.hpp"),
 )
 OTHER_BACK_END = {"backend/cpu/": "backend/cuda/", "backend/cuda/": "backend/cpu/"}
 

@@ -67,6 +67,18 @@ TEST_CASE("a difference of zero divides as any zero does") {
   CHECK(ga::isnan((divisors(0) - 2) / (divisors(1) + 2)).item());
 }
 
+TEST_CASE_TEMPLATE("hypot holds at every scale, where squares overflow or vanish", T, float,
+                   double) {
+  using limits = std::numeric_limits<T>;
+  constexpr int count = limits::max_exponent - limits::min_exponent - 2;
+  const auto scale = [](int64_t i) {
+    return std::ldexp(1.1, limits::min_exponent + static_cast<int>(i) - 1);
+  };
+  const auto x = tabulate<T>(count, scale);
+  CHECK(follows(ga::hypot(3 * x, -4 * x).eval(), {count}, [&](int64_t i) { return 5 * scale(i); },
+                {8 * limits::epsilon()}));
+}
+
 TEST_CASE("linspace and arange round as NumPy does") {
   CHECK(holds(ga::linspace<int>(-8, 8, 7), {7}, {-8, -6, -3, 0, 2, 5, 8}));
   CHECK(holds(ga::linspace<double>(0, 2 * least_double, 6), {6},
