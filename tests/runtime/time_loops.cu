@@ -28,6 +28,11 @@ floats layers(floats h, int count) {
   return h;
 }
 
+auto checking_stale(bool checks) {
+  const bool before = std::exchange(ga::detail::settings().check_stale, checks);
+  return ga::detail::on_exit([before] { ga::detail::settings().check_stale = before; });
+}
+
 }  // namespace
 
 TEST_CASE("launch replays as often as it is told") {
@@ -78,6 +83,7 @@ TEST_CASE("a swap in a recording is refused and undone") {
 }
 
 TEST_CASE("an older array may be moved away and die in a recording") {
+  const auto unchecked = checking_stale(false);
   auto y = ga::zeros<float>(4);
   std::optional x = constant(4, 3);
   const ga::graph step([&] {
@@ -89,7 +95,8 @@ TEST_CASE("an older array may be moved away and die in a recording") {
   CHECK(holds_only(y, 4, 6));
 }
 
-TEST_CASE("a recording refuses to replace a container of arrays, but may make one") {
+TEST_CASE("the check refuses a recording that replaces a container of arrays") {
+  const auto checked = checking_stale(true);
   std::vector<floats> state(2, constant(4, 1));
   const auto next = [&] { return std::vector<floats>{state[0] + 1, state[0] + state[1]}; };
   std::vector<floats> made;
@@ -168,9 +175,6 @@ TEST_CASE("a graph refuses to launch once an array has left it") {
     ga::graph([&] { y = old; }).launch();
     CHECK(holds_only(y, 4, 1));
   }
-  SUBCASE("after it was moved from") {
-    x = [](floats old) { return floats(old + 2); }(std::move(x));
-  }
   CHECK(throws<ga::value_error>([&] { step.launch(); }, {"new memory", "assign()"}));
   CHECK(holds_only(x, x.shape(), 3));
 }
@@ -179,16 +183,18 @@ TEST_CASE("a swap between launches does not affect a graph, and the check report
   auto u = constant(4, 1);
   auto next = ga::zeros<float>(4);
   const ga::graph step([&] { next = u + 1; });
-  const bool was_checking = std::exchange(ga::detail::settings().check_stale, false);
-  const ga::detail::on_exit restore([&] { ga::detail::settings().check_stale = was_checking; });
+  const auto unchecked = checking_stale(false);
   std::swap(u, next);
   step.launch();
   CHECK(holds_only(u, 4, 2));
 
-  ga::detail::settings().check_stale = true;
+  const auto checked = checking_stale(true);
+  std::swap(u, next);
   CHECK(throws<ga::value_error>([&] { step.launch(); }, {"swapped", "two steps"}));
   std::swap(u, next);
   CHECK_NOTHROW(step.launch());
+  u = [](floats old) { return floats(old + 2); }(std::move(u));
+  CHECK(throws<ga::value_error>([&] { step.launch(); }, {"swapped"}));
 }
 
 TEST_CASE("the temporaries of a graph share memory") {

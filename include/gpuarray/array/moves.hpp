@@ -18,7 +18,7 @@ class mover {
   /// Leaves the array with shape (0,).
   GPUARRAY_PREBUILT region give_up(region& own) noexcept {
     if (predates_recording()) this_thread().recorder->moves.note(own, false);
-    if (own.memory && own.memory->graphs > 0 && recording_number() == 0) given_up_ = own.memory;
+    if (settings().check_stale && own.memory && recording_number() == 0) given_up_ = own.memory;
     return std::exchange(own, {{layout::row_major(0), nullptr, own.itemsize}, nullptr});
   }
 
@@ -29,6 +29,7 @@ class mover {
       if (is_new && !has_views(own) && !has_views(given) && try_copy(own, given)) return;
       recorder.moves.note_assignment(own);
     } else if (recording_number() == 0 && own.memory && own.memory->graphs > 0 && given.memory) {
+      // A graph that holds the given memory would go on using it, as a view would.
       if (!has_views(own) && given.memory.use_count() == 1 && try_copy(own, given)) return;
       ++own.memory->replacements;
     }
@@ -60,7 +61,7 @@ class mover {
   }
 
   std::uint64_t born_in_recording_ = recording_number();
-  std::weak_ptr<storage> given_up_;  // if a graph uses it
+  std::weak_ptr<storage> given_up_;  // only for GPUARRAY_CHECK_STALE
 };
 
 }  // namespace GPUARRAY_NAMESPACE::detail

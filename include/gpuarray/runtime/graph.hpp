@@ -37,10 +37,10 @@ class recording_scope {
   backend::graph_handle finish() {
     if (into_.fault != nullptr) throw value_error(into_.fault);
     into_.moves.settle(into_.number, copy_contiguous);
-    if (into_.has_replaced_an_array()) {
+    if (settings().check_stale && into_.has_lost_an_array()) {
       throw value_error(
-          "graph: a launch cannot repeat replacing an array by a new one, as assigning a whole "
-          "container does; assign to each array in it");
+          "graph: an older array has died in the recording, so every launch would read its old "
+          "values; to replace a container of arrays, assign to each array in it");
     }
     for (const auto& state : into_.contents.states) state->finish_recording();
     finished_ = true;
@@ -106,13 +106,12 @@ class graph {
                                 " but device ", current, " is current"));
     }
     for (const auto& held : contents_->memory) {
-      if (held.is_replaced() || (held.is_swapped() && held.is_abandoned())) {
+      if (held.is_replaced()) {
         throw value_error(
-            "launch: an array of this graph has taken new memory, since its shape changed, it was "
-            "moved from, or a view or expression shared it; write into it with assign(), or record "
-            "again");
+            "launch: an array of this graph has taken new memory, since its shape changed or a "
+            "view or expression shared it; write into it with assign(), or record again");
       }
-      if (held.is_swapped() && detail::settings().check_stale) {
+      if (held.is_swapped()) {
         throw value_error(
             "launch: an array of this graph has been swapped, which the graph does not see; record "
             "two steps, the second back into the first array");

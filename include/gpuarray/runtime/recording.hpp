@@ -27,11 +27,6 @@ class held_memory {
   [[nodiscard]] bool is_replaced() const { return elements_.memory->replacements != replacements_; }
   [[nodiscard]] bool is_swapped() const { return (elements_.memory->swaps - swaps_) % 2 != 0; }
 
-  /// Whether only graphs still hold it.
-  [[nodiscard]] bool is_abandoned() const {
-    return elements_.memory.use_count() == elements_.memory->graphs;
-  }
-
   bool writes = false;
 
  private:
@@ -109,18 +104,15 @@ class recording {
     return memory_at(&recent_.back());
   }
 
-  /// Whether an older array that it uses has died, while a new one of that size lives on.
-  [[nodiscard, gnu::cold]] bool has_replaced_an_array() const {
-    for (const held_memory& old : contents.memory) {
-      const storage& dead = *old.elements().memory;
-      if (dead.recording_number == number || !dead.is_counted() || !old.is_abandoned()) continue;
-      for (const held_memory& each : contents.memory) {
-        const storage& made = *each.elements().memory;
-        const bool is_alike = made.is_counted() && made.bytes() == dead.bytes();
-        if (made.recording_number == number && is_alike && !each.is_abandoned()) return true;
-      }
+  /// Whether only graphs still hold the memory of some array that is older than this recording.
+  [[nodiscard, gnu::cold]] bool has_lost_an_array() const {
+    bool found = false;
+    for (const held_memory& held : contents.memory) {
+      const std::shared_ptr<storage>& memory = held.elements().memory;
+      const bool is_older = memory->data != nullptr && memory->recording_number != number;
+      found = found || (is_older && memory.use_count() == memory->graphs);
     }
-    return false;
+    return found;
   }
 
   thread_stream capturing;

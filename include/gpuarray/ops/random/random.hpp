@@ -153,8 +153,8 @@ class generator {
   using further = detail::include_gpuarray_hpp_for_this_draw<Unused>;
 
   static constexpr const char* used_on_host =
-      "graph: a launch cannot repeat making, copying or assigning a generator that it draws from; "
-      "do that before recording";
+      "graph: a launch cannot repeat making, copying or assigning a generator that a graph draws "
+      "from; do that before recording";
 
   /// For a read or a change of the position. If it gives false, the recording will fail.
   bool note_host_use() const noexcept {

@@ -44,8 +44,6 @@ class storage {
 
   [[nodiscard]] std::int64_t bytes() const { return extent.end - extent.begin; }
 
-  [[nodiscard]] bool is_counted() const { return counted_; }
-
   void wait_on_host() {
     for (const auto& work : uses.pending()) work->close().synchronize();
   }
