@@ -163,6 +163,7 @@ TEST_CASE("no row of text is dropped in silence") {
   CHECK(is_refused("x;y\n1,#INF;<NA>\n2,5;3\n", {"line 2"}));
   CHECK(is_refused("day,v\nMon,#VALUE!\nTue,2\n", {"line 2", "'#VALUE!'"}, {.columns = {1}}));
   CHECK(is_refused("a;b\n1;2\n#NV;3\n", {"line 3", "comment"}));
+  CHECK(is_refused("a,b\n1,2\n#N/A Invalid,n/a\n", {"line 3", "comment"}));
   CHECK(is_refused("1\n#WERT!\n", {"line 2", "comment"}));
   CHECK(is_refused("1,2\n#####,#####\n", {"line 2", "comment"}));
   CHECK(holds(table_in("#X,Y\n1.# remark\n2.\n#TODO\n"), {2, 1}, {1, 2}));

@@ -135,8 +135,9 @@ class row_reader {
     if (options_.comment || is_remark || !fits_table) return std::nullopt;
     const std::string_view first = records_[0];
     // In any language: `#N/A`, `#NV`, `#DIV/0!`, `#WERT!`, `#NAME?`.
-    const bool is_error = first.find_first_of("abcdefghijklmnopqrstuvwxyz ") == first.npos &&
-                          (first == "NV" || first.find_first_of("/!?") != first.npos);
+    const std::string_view word = first.substr(0, first.find(' '));
+    const bool is_error = word.find_first_of("abcdefghijklmnopqrstuvwxyz") == word.npos &&
+                          (word == "NV" || word.find_first_of("/!?") != word.npos);
     const auto holds_value = [&](std::size_t column) {
       if (column == 0) return table_.width > 1 && is_word(first);
       return !is_word(records_[column]) || records_[column].starts_with('#');
