@@ -88,9 +88,10 @@ def attended(is_causal: bool, result: Element, *given: Value) -> Value:
     shift = np.max((most - sizes[0] @ sizes[1].mT) * seen * scale, -1, keepdims=True, initial=0)
     weights = np.where(seen, np.exp(scores - np.max(scores, -1, keepdims=True, initial=-np.inf)), 0)
     weights /= np.maximum(weights.sum(-1, keepdims=True), 1)
-    # Tensor cores round the weights to the result's type, in which small ones are subnormal.
+    # Tensor cores round the weights to the result's type, and a GPU flushes the least to 0.
     relative = np.expm1(2 * shift) + 4 * (keys + 8) * epsilon + 2 * result.epsilon
-    underflow = result.tiny * result.epsilon * (seen @ reaches[2])
+    least = max(result.tiny * result.epsilon, 4 * result.computed_as.tiny)
+    underflow = least * (seen @ reaches[2])
     bound = weights @ v.bound + relative * (weights @ reaches[2]) + underflow
     return bounded(result, weights @ v.expected, bound + doubt)
 
