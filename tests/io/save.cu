@@ -109,6 +109,17 @@ TEST_CASE("save writes to a pipe") {
   close(ends[1]);
 }
 
+TEST_CASE("save refuses an open file that has lost its name") {
+  const scratch_file file("old");
+  const int number = open(file.path.c_str(), O_WRONLY | O_CLOEXEC);
+  REQUIRE(number >= 0);
+  const auto save = [&] { ga::save(text("/dev/fd/", number), counting(3)); };
+  save();
+  CHECK(throws<ga::io_error>(save, {"save: ", "deleted or replaced"}));
+  CHECK(holds(ga::load<int>(file.path), 3, {0, 1, 2}));
+  close(number);
+}
+
 TEST_CASE("a failed save says why, and leaves the old file whole") {
   const scratch_file file("old");
   const auto a = counting(100000);

@@ -33,6 +33,10 @@ class file_sink final : public byte_sink {
     // Renaming asks only for the folder's permission.
     if (exists) system_call([&] { return ::access(path.c_str(), W_OK); });
     target_ = behind_links(path);
+    // The link in /dev/fd to such a file names a place where it is not.
+    if (exists && ::access(target_.c_str(), F_OK) != 0) {
+      throw io_error("the file has been deleted or replaced, so a new one cannot take its name");
+    }
     draft_ = target_.parent_path() / unique_name();
     const mode_t mode = exists ? old.st_mode & 0777 : 0666;
     file_ = std::make_shared<descriptor>(draft_, O_WRONLY | O_CREAT | O_EXCL, mode);
