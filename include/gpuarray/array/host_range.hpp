@@ -54,6 +54,8 @@ void download_range(const char* name, Range& range, const region& from,
   if constexpr (contiguous_of<Range, T>) {
     fetch(name, std::data(range), from);
   } else if constexpr (check_assignable<T, range_value_t<Range>>()) {
+    static_assert(!element<decltype(*std::begin(range))>,
+                  "gpuarray: this range gives copies of its values, so it cannot be written to");
     const std::unique_ptr<T[]> buffer(new T[std::size(range)]);
     fetch(name, buffer.get(), from);
     const T* next = buffer.get();
