@@ -37,6 +37,7 @@ TEST_CASE("floating numbers print their shortest digits, aligned at the point") 
 
 TEST_CASE("very small and very large numbers print with exponents") {
   CHECK(text(ga::device_array<float>{1e-7F, 1}) == "[1.e-07 1.e+00]");
+  CHECK(text(ga::device_array<float>{0x1p-23F, 0x1p-27F}) == "[1.1920929e-07 7.4505806e-09]");
   CHECK(text(ga::device_array<double>{1e10, 1.5}) == "[1.0e+10 1.5e+00]");
 }
 

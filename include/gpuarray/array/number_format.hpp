@@ -20,13 +20,13 @@ struct decimal {
   int exponent = 0;
 };
 
-/// The fewest digits that read back as `value`, but at most `most` of them after the point.
+/// The fewest digits that read back as `value`, from `least` to `most` of them after the point.
 template <class T>
-decimal shortest_decimal(T value, bool scientific, int most) {
+decimal shortest_decimal(T value, bool scientific, int most, int least = 0) {
   const auto format = scientific ? std::chars_format::scientific : std::chars_format::fixed;
   char buffer[64];
   char* end = buffer;
-  for (int digits = 0; digits <= most; ++digits) {
+  for (int digits = least; digits <= most; ++digits) {
     end = std::to_chars(buffer, buffer + sizeof buffer, convert<double>(value), format, digits).ptr;
     double back = 0;
     std::from_chars(buffer, end, back);
@@ -118,6 +118,11 @@ small_vector<std::string> floating_texts(const std::vector<T>& values, int preci
   small_vector<std::string> texts;
   for (std::size_t i = 0; i < values.size(); ++i) {
     auto& [whole, fraction, exponent] = decimals[i];
+    if (scientific && !whole.empty() && fraction.size() < places) {
+      // The further places show the value's own digits.
+      const auto all = static_cast<int>(places);
+      decimals[i] = shortest_decimal(values[i], true, all, all);
+    }
     fraction.resize(places, scientific ? '0' : ' ');
     texts.push_back(whole.empty() ? special_text(convert<double>(values[i]))
                                   : message(whole, ".", fraction));
