@@ -17,7 +17,7 @@ from elements import (
     Shape,
     converted,
 )
-from expressions import Frame, Input
+from expressions import Input
 from statements import Write
 from values import Value, bounded, exact, perhaps_stored, stored
 
@@ -87,19 +87,12 @@ def for_histogram(case: Case, shape: Shape) -> CallPlan:
 class Labels(Input):
     """Integers from 0 to 126, of which often most are one number."""
 
-    def value(self, case: Case) -> Value:
-        return case.once(self, lambda: self.draw(case))
-
     def draw(self, case: Case) -> Value:
         shape, draw = self.shape(case), case.generator
         labels = draw.integers(0, case.random.choice([1, 3, 40, 127]), shape)
         labels[draw.random(shape) < case.random.choice([0, 0.9])] = labels.max(initial=0)
         case.inputs[self.name] = exact(self.element, labels.astype(self.element.dtype))
         return case.inputs[self.name]
-
-
-def labels(element: Element, name: str, frame: Frame) -> Labels:
-    return Labels(element, True, (), name, frame)
 
 
 def for_bincount(case: Case, shape: Shape) -> CallPlan:
@@ -134,7 +127,7 @@ BINCOUNT = partial(
     takes_complex=False,
     shape=lambda case: (127 + case.extent(()),),
     elements={0: INTEGERS},
-    leaves={0: labels},
+    leaves={0: Labels.full},
     waits=True,
     weight=0.5,
 )

@@ -112,11 +112,18 @@ class Memory(Named):
 
 @dataclass(eq=False)
 class Input(Memory):
+    @classmethod
+    def full(cls, element: Element, name: str, frame: Frame) -> Node:
+        return cls(element, True, (), name, frame)
+
     def declaration(self) -> list[str]:
         return [f'auto {self.name} = c.input<{self.element.source}>("{self.name}");']
 
     def value(self, case: Case) -> Value:
-        return case.once(self, lambda: case.input(self.name, self.element, self.shape(case)))
+        return case.once(self, lambda: self.draw(case))
+
+    def draw(self, case: Case) -> Value:
+        return case.input(self.name, self.element, self.shape(case))
 
 
 @dataclass(eq=False)

@@ -202,9 +202,6 @@ class Indices(Input):
     length: Callable[[Case], int]
     reach: int = 1  # How many times as far as the axis they may go.
 
-    def value(self, case: Case) -> Value:
-        return case.once(self, lambda: self.draw(case))
-
     def draw(self, case: Case) -> Value:
         shape, length = self.shape(case), self.length(case)
         if length == 0:

@@ -9,7 +9,7 @@ from calls import Call, CallPlan
 from cases import Case, Unfit
 from elements import ELEMENTS, FLOATS, INTEGERS, Array, Element, Shape, converted, promoted
 from elementwise import spelled
-from expressions import Frame, Input
+from expressions import Input
 from moves import any_axis
 from products import MATMUL, broadcast_from
 from reductions import REDUCTIONS
@@ -131,11 +131,6 @@ def attention(operands: int) -> Call:
     )
 
 
-def whole_array(element: Element, name: str, frame: Frame) -> Input:
-    """A drawn view is seldom aligned, as the kernel for few rows needs it to be."""
-    return Input(element, True, (), name, frame)
-
-
 def decoded(has_norm: bool, is_transposed: bool, result: Element, *given: Value) -> Value:
     x, weights, addend = given
     if is_transposed:
@@ -165,7 +160,8 @@ def few_rows(has_norm: bool, is_transposed: bool) -> Call:
         3,
         shape=shape,
         elements={0: FLOATS, 1: [*FLOATS, ELEMENTS["int8"]], 2: FLOATS},
-        leaves={0: whole_array, 1: whole_array},
+        # A drawn view is seldom aligned, as the kernel for few rows needs it to be.
+        leaves={0: Input.full, 1: Input.full},
     )
 
 

@@ -5,8 +5,8 @@ from functools import partial
 
 from calls import Call, CallPlan
 from cases import Case
-from elements import Element, Shape, promoted
-from expressions import Frame, Input
+from elements import Shape, promoted
+from expressions import Input
 from products import MATMUL
 from values import Value
 
@@ -17,9 +17,6 @@ class SparseMatrix(Input):
         dense = f'c.input<{self.element.source}>("{self.name}")'
         return [f"const auto {self.name} = ga::sparse::from_dense({dense});"]
 
-    def value(self, case: Case) -> Value:
-        return case.once(self, lambda: self.draw(case))
-
     def draw(self, case: Case) -> Value:
         """Each row has a density of its own, so some are empty and some full."""
         shape = self.shape(case)
@@ -28,10 +25,6 @@ class SparseMatrix(Input):
         value.expected[case.generator.random(shape) >= densities] = 0
         case.inputs[self.name] = value
         return value
-
-
-def sparse_matrix(element: Element, name: str, frame: Frame) -> SparseMatrix:
-    return SparseMatrix(element, True, (), name, frame)
 
 
 def plan(sparse: int, case: Case, shape: Shape) -> CallPlan:
@@ -49,7 +42,7 @@ SPARSE_PRODUCTS = [
         promoted,
         2,
         shape=lambda case: case.shape()[:2] or (1,),
-        leaves={side: sparse_matrix},
+        leaves={side: SparseMatrix.full},
     )
     for side in (0, 1)
 ]

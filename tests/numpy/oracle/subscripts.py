@@ -31,9 +31,6 @@ RULES: dict[str, Callable[..., Any]] = {
 
 @dataclass(eq=False)
 class Mask(Input):
-    def value(self, case: Case) -> Value:
-        return case.once(self, lambda: self.draw(case))
-
     def draw(self, case: Case) -> Value:
         # Beside other arrays it must broadcast, which one true element always does.
         values = case.values(BOOL, int(np.prod(self.frame.shape(case))))
