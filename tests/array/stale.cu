@@ -14,6 +14,7 @@
 
 #include "support/checks.hpp"
 #include "support/on_stream.hpp"
+#include "support/setting_scope.hpp"
 
 using namespace support;
 
@@ -21,19 +22,6 @@ namespace {
 
 using floats = ga::device_array<float>;
 using view = ga::device_view<const float>;
-
-class stale_check_scope {
- public:
-  explicit stale_check_scope(bool is_on)
-      : previous_(std::exchange(ga::detail::settings().check_stale, is_on)) {}
-  ~stale_check_scope() { ga::detail::settings().check_stale = previous_; }
-
-  stale_check_scope(const stale_check_scope&) = delete;
-  stale_check_scope& operator=(const stale_check_scope&) = delete;
-
- private:
-  bool previous_;
-};
 
 template <class Call>
 verdict is_refused(Call call) {

@@ -8,9 +8,9 @@
 
 #include <gpuarray/core.hpp>
 #include <gpuarray/ops/random/random.hpp>
-#include <gpuarray/support/on_exit.hpp>
 
 #include "support/checks.hpp"
+#include "support/setting_scope.hpp"
 
 using namespace support;
 
@@ -26,11 +26,6 @@ floats layers(floats h, int count) {
     h /= 4;
   }
   return h;
-}
-
-auto checking_stale(bool checks) {
-  const bool before = std::exchange(ga::detail::settings().check_stale, checks);
-  return ga::detail::on_exit([before] { ga::detail::settings().check_stale = before; });
 }
 
 }  // namespace
@@ -83,7 +78,7 @@ TEST_CASE("a swap in a recording is refused and undone") {
 }
 
 TEST_CASE("an older array may be moved away and die in a recording") {
-  const auto unchecked = checking_stale(false);
+  const stale_check_scope unchecked(false);
   auto y = ga::zeros<float>(4);
   std::optional x = constant(4, 3);
   const ga::graph step([&] {
@@ -96,7 +91,7 @@ TEST_CASE("an older array may be moved away and die in a recording") {
 }
 
 TEST_CASE("the check refuses a recording that replaces a container of arrays") {
-  const auto checked = checking_stale(true);
+  const stale_check_scope checked(true);
   std::vector<floats> state(2, constant(4, 1));
   const auto next = [&] { return std::vector<floats>{state[0] + 1, state[0] + state[1]}; };
   std::vector<floats> made;
@@ -183,12 +178,12 @@ TEST_CASE("a swap between launches does not affect a graph, and the check report
   auto u = constant(4, 1);
   auto next = ga::zeros<float>(4);
   const ga::graph step([&] { next = u + 1; });
-  const auto unchecked = checking_stale(false);
+  const stale_check_scope unchecked(false);
   std::swap(u, next);
   step.launch();
   CHECK(holds_only(u, 4, 2));
 
-  const auto checked = checking_stale(true);
+  const stale_check_scope checked(true);
   std::swap(u, next);
   CHECK(throws<ga::value_error>([&] { step.launch(); }, {"swapped", "two steps"}));
   std::swap(u, next);
