@@ -33,7 +33,7 @@ class file_sink final : public byte_sink {
     // Renaming asks only for the folder's permission.
     if (exists) system_call([&] { return ::access(path.c_str(), W_OK); });
     target_ = behind_links(path);
-    // The link in /dev/fd to such a file names a place where it is not.
+    // For a deleted file, the link in /dev/fd gives a name that no file has.
     if (exists && ::access(target_.c_str(), F_OK) != 0) {
       throw io_error("the file has been deleted or replaced, so a new one cannot take its name");
     }
