@@ -164,6 +164,34 @@ TEST_CASE("the outputs of a tie share parts of every width") {
   }
 }
 
+TEST_CASE("outputs that are whole parts may be strided, read again, or one part twice") {
+  constexpr int64_t n = 2500;
+  const auto u_at = [](int64_t i) { return (small_integer(i) + 1) * small_integer(i, 1); };
+  const auto v_at = [](int64_t i) { return (small_integer(i) + 1) * small_integer(i, 2); };
+  const auto b = small_integers(n, 1);
+  const auto c = small_integers(n, 2);
+  for (int choice = 0; choice < 8; ++choice) {
+    const int64_t step = choice % 2 + 1;
+    const bool in_place = choice / 2 % 2 == 1;
+    const bool twice = choice / 4 == 1;
+    INFO("step ", step, ", in place ", in_place, ", twice ", twice);
+    auto a = small_integers(n);
+    auto out = constant({4, n * step}, 99);
+    const auto row = [&](int64_t k) { return out(k, slice(0, _, step)); };
+    const auto first = in_place ? a(_) : row(0);
+    const auto u = a * b + b;
+    const auto v = a * c + c;
+    const auto p = u * v + u;
+    const auto q = v * u + v;
+    ga::tie(first, row(1), row(2), row(3)).assign(u, twice ? u : v, p, q);
+    CHECK(follows(first, n, u_at));
+    CHECK(follows(row(1), n, [&](int64_t i) { return twice ? u_at(i) : v_at(i); }));
+    CHECK(follows(row(2), n, [&](int64_t i) { return u_at(i) * (v_at(i) + 1); }));
+    CHECK(follows(row(3), n, [&](int64_t i) { return v_at(i) * (u_at(i) + 1); }));
+    if (step == 2) CHECK(holds_only(out(_, slice(1, _, 2)), {4, n}, 99));
+  }
+}
+
 TEST_CASE("names that lived at one address in turn are different parts") {
   call_counter counted;
   const auto a = small_integers(100);

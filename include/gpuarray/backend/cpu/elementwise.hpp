@@ -33,7 +33,7 @@ template <class... Outputs, class... Kinds>
 void write_tiles(const program<Kinds...>& parts, const tiling& tiles, std::int64_t begin,
                  std::int64_t end) {
   tile_machine machine(parts, codes_of<false, Outputs...>(parts), tiles.nest());
-  for (std::int64_t i = begin; i < end; ++i) machine.run(tiles.at(i));
+  for (std::int64_t i = begin; i < end; ++i) machine.write(tiles.at(i));
 }
 
 template <class... Outputs, class Formula>

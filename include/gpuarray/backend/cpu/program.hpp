@@ -31,7 +31,14 @@ struct part_code {
                  callback<const void*(const tile&)> operand, void* results);
   bool fetches = false;
   bool names_positions = false;
+  bool only_stores = false;  ///< each output is a source as it lies in its slot
 };
+
+template <class Body>
+inline constexpr bool only_stores = false;
+template <class Indices, class... Ts>
+inline constexpr bool only_stores<indexed_call<to_outputs<Ts...>, Indices, input<Ts>...>> =
+    (std::is_same_v<Ts, typename source<Ts>::value_type> && ...);
 
 template <class Body, bool InRows>
 void compute_part(const void* body, const tile& part, const void* const* sources, void* result) {
@@ -72,7 +79,7 @@ constexpr part_code code_of() {
     return {bytes, compute_part<Body, InRows>, nullptr, false,
             std::is_same_v<Body, input<position>>};
   } else {
-    return {0, write_part<Body, InRows, Outputs...>, nullptr};
+    return {0, write_part<Body, InRows, Outputs...>, nullptr, false, false, only_stores<Body>};
   }
 }
 
@@ -122,7 +129,8 @@ class tile_machine {
         across_(across),
         buffer_lines_(lines_for(of, codes)),
         buffers_(new line[order_.slots * across * buffer_lines_]),
-        slots_(order_.slots) {
+        slots_(order_.slots),
+        output_of_(outputs_of(of, codes, nest)) {
     for (const input_format format : of.inputs) {
       sources_.push_back(
           any_source::of(format, nest.operands[first_input_ + sources_.size()].itemsize));
@@ -133,6 +141,14 @@ class tile_machine {
   const void* run(const tile& part) {
     run(0, order_.tasks.size(), part, 0);
     return values_in(order_.tasks.back().slot, 0);
+  }
+
+  /// Runs a statement. Where they can, its parts compute straight into the outputs.
+  void write(const tile& part) {
+    writes_directly_ = !output_of_.empty();
+    for (int k = 0; k < first_input_ && writes_directly_; ++k)
+      writes_directly_ = part.view(k).is_dense();
+    run(0, order_.tasks.size() - (writes_directly_ ? 1 : 0), part, 0);
   }
 
   /// Runs each reduction over a band and then the last part, while the band is in the cache.
@@ -158,6 +174,8 @@ class tile_machine {
   }
 
  private:
+  static constexpr int no_output = -1;
+
   struct alignas(64) line {
     std::byte bytes[64];
   };
@@ -168,6 +186,24 @@ class tile_machine {
     for (const program_part& each : of.parts)
       widest = max_of(widest, codes[each.kind].result_bytes);
     return tuning::cpu_tile_elements * widest / int{sizeof(line)} + 1;
+  }
+
+  /// For each part, the output that it is, or `no_output`. Empty if the last part has work to do.
+  static std::vector<int> outputs_of(const program_parts& of, const part_code* codes,
+                                     const loop_nest& nest) {
+    const program_part& last = of.parts.back();
+    if (!codes[last.kind].only_stores) return {};
+    // A fetch passes the end of its tile.
+    for (const program_part& each : of.parts) {
+      if (codes[each.kind].fetches || codes[each.kind].names_positions) return {};
+    }
+    std::vector<int> outputs(of.parts.size(), no_output);
+    for (int k = 0; k < static_cast<int>(last.sources.size()); ++k) {
+      const int source = last.sources[k];
+      if (source < 0 || outputs[source] != no_output || is_also_read(nest, k)) return {};
+      outputs[source] = k;
+    }
+    return outputs;
   }
 
   void* buffer_of(int slot, std::int64_t tile_in_band) {
@@ -212,7 +248,9 @@ class tile_machine {
       arguments_.push_back(code.fetches ? &slots_[slot] : slots_[slot].values);
     }
     if (computed.per_row) part.cols = 1;
-    void* const result = buffer_of(next.slot, tile_in_band);
+    const int output = writes_directly_ ? output_of_[next.value] : no_output;
+    void* const result = output == no_output ? buffer_of(next.slot, tile_in_band)
+                                             : part.view(output).at<std::byte>(0, 0);
     code.compute(computed.body.get(), part, arguments_.data(), result);
     return {result};
   }
@@ -227,6 +265,8 @@ class tile_machine {
   std::vector<any_source> sources_;
   std::vector<slot_contents> slots_;
   std::vector<const void*> arguments_;
+  std::vector<int> output_of_;
+  bool writes_directly_ = false;
 };
 
 }  // namespace GPUARRAY_NAMESPACE::detail::backend
