@@ -11,7 +11,7 @@
 namespace families {
 
 namespace ga = gpuarray;
-using ga::_, ga::slice;
+using ga::_;
 using floats = ga::device_array<float>;
 using ints = ga::device_array<std::int64_t>;
 using complexes = ga::device_array<ga::complex64>;

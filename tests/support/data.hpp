@@ -22,7 +22,15 @@ inline constexpr float infinity = std::numeric_limits<float>::infinity();
 
 // The standard type that holds every value of element type T.
 template <class T>
-using host_type = std::conditional_t<std::is_class_v<T> && sizeof(T) == 2, float, T>;
+struct host_form : std::type_identity<T> {};
+template <class T>
+  requires(std::is_class_v<T> && sizeof(T) == 2)
+struct host_form<T> : std::type_identity<float> {};
+
+// nvcc may respell any `std::vector<double>` through this alias, and would garble a condition in
+// it.
+template <class T>
+using host_type = typename host_form<T>::type;
 
 template <class T, class Number>
 T element_from(Number value) {
