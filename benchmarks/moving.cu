@@ -52,7 +52,7 @@ JOB(tril_sum) {
   const auto a = bench::random({side, side});
   auto sums = ga::empty<float>(side);
   const auto ours = [&] { sums = ga::sum(ga::tril(ga::lazy(a)), 1); };
-  check_and_time(state, sums, a.nbytes(), ours, [x = a.to_host()](index row) {
+  check_and_time(state, sums, a.nbytes() / 2, ours, [x = a.to_host()](index row) {
     return std::accumulate(&x[row * side], &x[row * side + row] + 1, 0.0);
   });
 }

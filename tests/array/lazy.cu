@@ -197,6 +197,7 @@ TEST_CASE("on overlap the smaller side is copied") {
   const auto temporaries = [](const auto& work) { return ga::profile(work).temporary_bytes() / 4; };
   CHECK(temporaries([&] { d = d - (d(_, 3, newaxis) + d(5)); }) == 2 * n);
   CHECK(follows(d, {n, n}, [](int64_t /*i*/) { return -3 - 5 * n; }));
+  CHECK(ga::profile([&] { d += d(_, 3, newaxis) * d(5); }).launches() == 2);
 
   d = counting<float>({n, n});
   CHECK(temporaries([&] { d = ga::roll(ga::flip(ga::lazy(d)(1)), 1, 0) + d; }) == n);

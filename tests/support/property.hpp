@@ -149,6 +149,7 @@ void for_all(effort wanted, Property property) {
       t.note("piece limit ", piece_limit);
     }
     const piece_limit_scope pieces(piece_limit);
+    const large_routes routes(t.is_landmark() || number % 2 == 0);
     verdict outcome;
     try {
       outcome = property(t);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <type_traits>
 #include <utility>
 
@@ -28,6 +29,20 @@ class setting_scope {
 struct stale_check_scope : setting_scope<bool> {
   explicit stale_check_scope(bool is_on)
       : setting_scope(gpuarray::detail::settings().check_stale, is_on) {}
+};
+
+// Sends small arrays along the routes of large ones, unless `is_on` is false.
+class large_routes {
+ public:
+  explicit large_routes(bool is_on = true)
+      : early_(all().least_early_size, is_on ? 0 : all().least_early_size),
+        reductions_(all().small_reduction_size, is_on ? 0 : all().small_reduction_size) {}
+
+ private:
+  static gpuarray::detail::test_settings& all() { return gpuarray::detail::settings(); }
+
+  setting_scope<std::int64_t> early_;
+  setting_scope<std::int64_t> reductions_;
 };
 
 }  // namespace support

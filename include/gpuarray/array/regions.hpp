@@ -16,10 +16,13 @@ auto* first_element(const region& elements) {
       elements.data());
 }
 
-/// Either side may be a view, but they may not overlap.
+/// Either side may be a view, but they may not overlap. All types of one size share the kernels.
 template <class T>
 void copy_strided(const region& to, const region& from) {
-  if (to.size() > 0) copy_elements<T, true>(to, from);
+  using bits = bits_t<T>;
+  if (to.size() == 0) return;
+  launch_elementwise<true, bits>("copy", call<to_outputs<bits>, input<bits>>{},
+                                 {writing(to), reading(from)});
 }
 
 /// The same elements, copied if they are not contiguous.

@@ -6,7 +6,6 @@
 // The part of the back ends that core.hpp leaves out, because CUB is slow to compile.
 #ifndef GPUARRAY_BACKEND_CUDA
 #include <gpuarray/backend/cpu/convolution.hpp>
-#include <gpuarray/backend/cpu/copies.hpp>
 #include <gpuarray/backend/cpu/histogram.hpp>
 #include <gpuarray/backend/cpu/ranks.hpp>
 #include <gpuarray/backend/cpu/recurrence.hpp>
@@ -16,7 +15,6 @@
 #else
 #if GPUARRAY_HAS_KERNELS
 #include <gpuarray/backend/cuda/convolution.hpp>
-#include <gpuarray/backend/cuda/copies.hpp>
 #include <gpuarray/backend/cuda/histogram.hpp>
 #include <gpuarray/backend/cuda/recurrence.hpp>
 #endif

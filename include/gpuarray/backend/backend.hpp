@@ -12,6 +12,7 @@
 #include <gpuarray/backend/cuda/product_routes.hpp>
 #include <gpuarray/backend/cuda/stream.hpp>
 #if GPUARRAY_HAS_KERNELS
+#include <gpuarray/backend/cuda/copies.hpp>
 #include <gpuarray/backend/cuda/each_index.hpp>
 #include <gpuarray/backend/cuda/elementwise.hpp>
 #include <gpuarray/backend/cuda/few_rows.hpp>
@@ -24,6 +25,7 @@
 #endif
 #else
 #include <gpuarray/backend/cpu/blas.hpp>
+#include <gpuarray/backend/cpu/copies.hpp>
 #include <gpuarray/backend/cpu/describe.hpp>
 #include <gpuarray/backend/cpu/device.hpp>
 #include <gpuarray/backend/cpu/each_index.hpp>

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <gpuarray/shape/overlap.hpp>
+#include <gpuarray/support/callback.hpp>
 #include <gpuarray/support/settings.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
@@ -140,9 +141,9 @@ inline int axis_to_split(const loop_nest& nest, narrow what, std::int64_t limit)
 }
 
 /// Visits `nest` in pieces small enough for a kernel. With `narrow::indices` they come in order.
-template <class Visit>
-void for_each_piece(const loop_nest& nest, narrow what, const Visit& visit,
-                    std::int64_t limit = settings().piece_limit) {
+GPUARRAY_PREBUILT void for_each_piece(const loop_nest& nest, narrow what,
+                                      callback<void(const loop_nest&)> visit,
+                                      std::int64_t limit = settings().piece_limit) {
   const int axis = axis_to_split(nest, what, limit);
   if (axis < 0) return visit(nest);
   constexpr std::int64_t keeps_alignment = 16;

@@ -26,8 +26,13 @@ inline constexpr int most_steps = 256;
 /// Not tuned. A write by indices of fewer elements takes no longer than its launch.
 inline constexpr int scatter_words_from = 1 << 15;
 
+/// Not tuned. Copying so few elements one by one takes less time than a launch.
+inline constexpr int small_spectrum = 1 << 15;
+
 /// As many as the arguments of one kernel can describe.
-inline constexpr int copies_in_launch = 120;
+inline constexpr int many_copies = 120;
+/// A kernel for so few has smaller arguments, and is quicker to launch.
+inline constexpr int few_copies = 8;
 
 /// Packs of outputs side by side in a block: sum_columns takes 349, against 356 with 256.
 inline constexpr int reduce_threads_across = 32;
@@ -37,6 +42,8 @@ inline constexpr int reduce_short_row = 12;
 inline constexpr int reduce_blocks = 4096;
 /// Not tuned: the least work that is given a block of its own, and so a second launch.
 inline constexpr int reduce_block_elements = 16384;
+/// The same for a small reduction with another inside. One block takes 38 for 100 by 100 distances.
+inline constexpr int nested_block_elements = 1024;
 /// Not tuned: the longest reduction that a thread runs by itself inside another.
 inline constexpr int nested_max_extent = 32;
 inline constexpr int nested_max_inputs = 32;

@@ -27,8 +27,10 @@ class deferred_faults {
     return record_;
   }
 
+  [[nodiscard]] bool may_be_reported() const { return record_ != nullptr; }
+
   void throw_if_reported() {
-    if (record_ == nullptr) return;
+    if (!may_be_reported()) return;
     const std::lock_guard lock(mutex_);
     if (memory_) detail::throw_if_reported(*record_.load(), ", in a graph launched earlier");
   }

@@ -18,6 +18,12 @@ struct test_settings {
   bool poison = false;
   /// A launch covers fewer elements than this, so that kernels can index in 32 bits.
   std::int64_t piece_limit = std::int64_t{1} << 31;
+  /// A statement of fewer elements waits for the check of its indices before it is launched. It is
+  /// over before the host could launch the next.
+  std::int64_t least_early_size = 1 << 20;
+  /// Latency bounds a reduction of so few elements, so it is spread over many threads, and not
+  /// tiled. The forces among 100 bodies then take 4.4 microseconds on an H100, against 7.9.
+  std::int64_t small_reduction_size = 1 << 17;
   /// The solvers leave a matrix with a longer side to their library.
   std::int64_t small_matrix_limit = INT64_MAX;
   /// Without tensor cores and clusters, kernels run as on a T4.

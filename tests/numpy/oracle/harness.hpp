@@ -28,6 +28,8 @@
 #include <gpuarray/ops/rearranging/shift.hpp>
 #include <gpuarray/ops/statistics/nan_reductions.hpp>
 
+#include "../../support/setting_scope.hpp"
+
 namespace ga = gpuarray;
 
 namespace oracle {
@@ -91,6 +93,7 @@ class cases {
   void run(void (*program)(cases&), const std::string& path) {
     for (const auto& [id, records] : records_) {
       current_ = id;
+      const support::large_routes routes(id % 2 == 0);
       try {
         program(*this);
       } catch (const std::exception& error) {

@@ -7,6 +7,7 @@
 #include "support/allocation_failure.hpp"
 #include "support/call_counter.hpp"
 #include "support/checks.hpp"
+#include "support/setting_scope.hpp"
 
 using namespace support;
 
@@ -50,6 +51,30 @@ TEST_CASE("a read by integers fuses, after one launch that checks them") {
   auto picked = ga::empty<int>(3);
   CHECK(launches_only(2, [&] { picked = (a + 1)(ga::iota(3), ga::iota(3) % 2); }));
   CHECK(holds(picked, 3, {1, 4, 5}));
+}
+
+TEST_CASE("a read that starts before its check has ended writes nothing for a bad index") {
+  const large_routes early;
+  constexpr std::int64_t count = 70000;  // many blocks, of which only the last meets the index
+  const auto a = counting(count);
+  ints picks = count - 1 - a;
+  auto y = ga::zeros<int>(count);
+  auto z = ga::zeros<int>(count);
+  const auto add = [&] { y += a(picks); };
+  const auto reorder = [&] { y = y(picks); };
+  const auto both = [&] { ga::tie(y, z).assign(y + 1, a(picks)); };
+  CHECK(launches_only(2, add));
+  reorder();
+  both();
+  const auto is_intact = [&] { return ga::all(y == a + 1 && z == count - 1 - a).item(); };
+  CHECK(is_intact());
+
+  picks(-1) = count;
+  CHECK(throws<ga::index_error>(add, {"index 70000"}));
+  CHECK(throws<ga::index_error>(reorder, {"index 70000"}));
+  CHECK(throws<ga::index_error>(both, {"index 70000"}));
+  CHECK(is_intact());
+  CHECK(fails_cleanly([](operands& o) { o.whole(slice(2)) += o.whole(ints{2, 1}); }));
 }
 
 TEST_CASE("clipped and wrapped indices need no check") {

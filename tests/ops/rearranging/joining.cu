@@ -158,6 +158,21 @@ TEST_CASE("diff subtracts neighbours") {
   CHECK(throws<ga::index_error>([&] { return ga::diff(a(0, 0)); }, {"diff", "rank 0"}));
 }
 
+TEST_CASE("a triangle skips only the loads that it does not need") {
+  for (const int64_t cols : {128, 131}) {
+    CAPTURE(cols);
+    const auto a = counting({70, cols});
+    const auto u = ga::lazy(a);
+    const auto kept = [&](int64_t i) { return i % cols <= i / cols + 5 ? i : 0; };
+    const auto mixed = a + ga::tril(u, 5) * 2 - ga::triu(u, 6);
+    CHECK(follows(mixed, a.shape(), [&](int64_t i) { return 3 * kept(i); }));
+    CHECK(
+        follows(ga::flip(mixed), a.shape(), [&](int64_t i) { return 3 * kept(a.size() - 1 - i); }));
+    CHECK(ga::all(ga::sum(ga::tril(u, 5), 0) + ga::sum(ga::triu(u, 6), 0) == ga::sum(a, 0)).item());
+    CHECK(ga::all(ga::sum(ga::tril(u, 5), 1) + ga::sum(ga::triu(u, 6), 1) == ga::sum(a, 1)).item());
+  }
+}
+
 TEST_CASE("tril and triu mask the last two axes") {
   const ints a{{1, 2, 3}, {4, 5, 6}};
   CHECK(holds(ga::tril(a), {2, 3}, {1, 0, 0, 4, 5, 0}));

@@ -58,7 +58,8 @@ void assign(const char* name, const region& target, const E& e) {
     auto&& value = term_of(as_argument<T>(name, e));
     check_broadcasts_to(name, shape_of(value), target.shape);
     if constexpr (ToView) check_target(name, target);
-    evaluation temporaries(*value.at);
+    using statement = decltype(statement_of<stored_t<T>>(value));
+    evaluation temporaries(*value.at, starts_early<statement> && target.size() > 0);
     store<stored_t<T>, ToView>(temporaries, target, value);
   }
 }
@@ -154,7 +155,8 @@ class tied {
                             "tie", std::forward<Es>(es))...);
     const region* targets[count];
     for (std::size_t k = 0; k < count; ++k) targets[k] = &outputs_[k];
-    evaluation temporaries(*statement.at);
+    evaluation temporaries(*statement.at,
+                           starts_early<decltype(statement)> && outputs_[0].size() > 0);
     store_all<ToView, Outputs...>(temporaries, targets, statement);
   }
 

@@ -10,7 +10,7 @@ namespace GPUARRAY_NAMESPACE::detail {
 /// What such a function touches. The first of `uses` may overlap the inputs if there is a `copy`.
 struct effect {
   use_list uses = {};
-  void (*copy)(const region& to, const region& from) = nullptr;
+  batch_copier copy = nullptr;
 
   [[gnu::noinline]] void launch(const node& at, const region_list& given,
                                 callback<void(const backend::queue&, const loop_nest&)> run) const {

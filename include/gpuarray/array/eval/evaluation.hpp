@@ -1,6 +1,7 @@
 #pragma once
 
 #include <forward_list>
+#include <memory>
 #include <utility>
 
 #include <gpuarray/array/expr/node.hpp>
@@ -8,12 +9,32 @@
 
 namespace GPUARRAY_NAMESPACE::detail {
 
+/// A check of indices that has been launched, and sets the word at `alarm` if one is bad.
+struct running_check {
+  virtual ~running_check() = default;
+
+  /// Waits, and throws for a bad index.
+  virtual void await() = 0;
+
+  const int* alarm = nullptr;
+};
+
 /// One statement, and its temporaries. It starts by checking the indices that the statement reads.
 class evaluation {
  public:
-  explicit evaluation(const node& root) : root_(root) {
+  /// With `starts_early` the check may still be running. Until `await_check`, only a kernel that
+  /// heeds `alarm()` may then write an output.
+  explicit evaluation(const node& root, bool starts_early = false) : root_(root) {
     if (settings().check_stale) refuse_if_stale();
-    if (root.check_all != nullptr) root.check_all(*this, root);
+    if (root.check_all != nullptr) root.check_all(*this, root, starts_early);
+  }
+
+  void run_beside(std::shared_ptr<running_check> check) { check_ = std::move(check); }
+
+  [[nodiscard]] const int* alarm() const { return check_ ? check_->alarm : nullptr; }
+
+  void await_check() {
+    if (check_) std::exchange(check_, {})->await();
   }
 
   [[nodiscard]] bool has(const node& of) const {
@@ -75,6 +96,7 @@ class evaluation {
 
   const node& root_;
   std::forward_list<temporary> temporaries_;
+  std::shared_ptr<running_check> check_;
 };
 
 using region_list = small_vector<const region*, 8>;

@@ -91,6 +91,29 @@ bool store_fused_rows(evaluation& temporaries, const region* const* targets,
   return fused;
 }
 
+/// Whether a term surely goes to `store_elementwise`, and may read by indices there.
+template <class Term>
+inline constexpr bool starts_early =
+    facts_of<Term>.has_fetch && facts_of<Term>.last_launch < 0 &&
+    facts_of<Term>.row_reductions + facts_of<Term>.other_reductions == 0;
+
+/// Launches a formula that fetches, before its indices are known to be good if its kernel can stop.
+template <class... Outputs, class Formula>
+void launch_fetching(evaluation& temporaries, const char* name, const Formula& formula,
+                     const launch_operands& operands) {
+  if constexpr (backend::heeds_alarm<Formula>) {
+    launch_pieces(name, operands, false,
+                  [&](const backend::queue& on, const loop_nest& piece, bool /*transposed*/) {
+                    backend::run_unless_alarmed<Outputs...>(on, formula, piece,
+                                                            temporaries.alarm());
+                  });
+    temporaries.await_check();
+  } else {
+    temporaries.await_check();
+    launch_elementwise<false, Outputs...>(name, formula, operands);
+  }
+}
+
 /// Runs a statement as one kernel, after the parts that need launches of their own.
 template <bool ToView, class... Outputs, class Term>
 void store_elementwise(evaluation& temporaries, const char* name, const region* const* targets,
@@ -99,10 +122,14 @@ void store_elementwise(evaluation& temporaries, const char* name, const region* 
     if (store_together(temporaries, statement, targets)) return;
   }
   const auto launch = [&](const auto& formula, const region_list& inputs) {
-    constexpr bool may_transpose = (facts_of<Term>.has_view || ToView) &&
-                                   facts_of<Term>.inputs > 0 && !facts_of<Term>.has_fetch;
     const safe_targets<Outputs...> written(targets, inputs, conflicts_elementwise);
-    launch_elementwise<may_transpose, Outputs...>(name, formula, written.operands());
+    if constexpr (facts_of<Term>.has_fetch) {
+      launch_fetching<Outputs...>(temporaries, name, formula, written.operands());
+    } else {
+      constexpr bool may_transpose =
+          (facts_of<Term>.has_view || ToView) && facts_of<Term>.inputs > 0;
+      launch_elementwise<may_transpose, Outputs...>(name, formula, written.operands());
+    }
     written.commit();
   };
   lowering<Term, inlined::nothing>(temporaries, statement)

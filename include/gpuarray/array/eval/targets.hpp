@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include <gpuarray/array/eval/launch.hpp>
+#include <gpuarray/array/eval/copy_batch.hpp>
 #include <gpuarray/runtime/memory/transfer.hpp>
 
 // An assignment acts as if its right side came first. Where the two sides conflict, one is copied.
@@ -26,8 +26,7 @@ class safe_inputs {
 
   /// Copies those that conflict with `target`, unless that takes `limit` bytes or more. `copy` is
   /// for elements of the target's size.
-  GPUARRAY_PREBUILT bool protect_from(const region& target, std::int64_t limit,
-                                      void (*copy)(const region& to, const region& from)) {
+  GPUARRAY_PREBUILT bool protect_from(const region& target, std::int64_t limit, batch_copier copy) {
     region_list exposed;
     for (const region* input : *inputs_) {
       if (input->base == nullptr || !conflicts_(target, *input)) continue;
@@ -38,7 +37,7 @@ class safe_inputs {
       limit -= to_copy(*input, target).nbytes();
       if (limit <= 0) return false;
     }
-    for (const region* input : exposed) replace(*input, to_copy(*input, target), copy);
+    if (!exposed.empty()) replace_all(exposed, target, copy);
     return true;
   }
 
@@ -57,22 +56,40 @@ class safe_inputs {
     return input;
   }
 
-  [[gnu::cold]] void replace(const region& input, const region& from,
-                             void (*copy)(const region& to, const region& from)) {
+  [[gnu::cold]] void replace_all(const region_list& exposed, const region& target,
+                                 batch_copier copy) {
     if (inputs_ != &own_) {
       own_ = *inputs_;
       inputs_ = &own_;
       copies_ = small_vector<region, 1>(own_.size());
     }
-    region made = allocate(dense_like(from), from.itemsize);
-    (from.is_fetched ? copy_contiguous : copy)(made, from);
-    const layout same = from.is_fetched
-                            ? layout{input.shape, input.strides, -from.offset / input.itemsize}
-                            : layout{input.shape, made.strides_over(input.shape)};
-    made = {{same, made.base, input.itemsize, input.is_fetched}, made.memory};
-    for (std::size_t k = 0; k < own_.size(); ++k) {
-      if (*own_[k] == input) own_[k] = &(copies_[k] = made);
+    copy_batch batch;
+    for (const region* input : exposed) {
+      const region from = to_copy(*input, target);
+      const region made = allocate(dense_like(from), from.itemsize);
+      const layout same = from.is_fetched
+                              ? layout{input->shape, input->strides, -from.offset / input->itemsize}
+                              : layout{input->shape, made.strides_over(input->shape)};
+      const region& stand_in =
+          replace(*input, {{same, made.base, input->itemsize, input->is_fetched}, made.memory});
+      if (from.is_fetched) {
+        copy_contiguous(made, from);
+      } else {
+        batch.add(made, from);
+        batch.uses.push_back(writing(stand_in));
+        batch.uses.push_back(reading(*input));
+      }
     }
+    if (batch.size() > 0) (batch.*copy)("copy");
+  }
+
+  /// Every mention of `input` gives way to `by`, and the result is where that is kept.
+  const region& replace(const region& input, const region& by) {
+    std::size_t kept = 0;
+    for (std::size_t k = 0; k < own_.size(); ++k) {
+      if (*own_[k] == input) own_[k] = &(copies_[kept = k] = by);
+    }
+    return copies_[kept];
   }
 
   const region_list* inputs_;
@@ -106,12 +123,12 @@ class safe_targets {
 
   [[gnu::noinline]] void commit() const {
     for (std::size_t k = 0; k < count; ++k) {
-      if (stand_ins_[k]) copiers[k](*targets_[k], *written_[k]);
+      if (stand_ins_[k]) copy_by(copiers[k], *targets_[k], *written_[k]);
     }
   }
 
  private:
-  static constexpr void (*copiers[])(const region&, const region&) = {copy_elements<Outputs>...};
+  static constexpr batch_copier copiers[] = {&copy_batch::run<bits_t<Outputs>>...};
 
   const region* const* targets_;
   safe_inputs inputs_;

@@ -38,7 +38,7 @@ struct node {
   layout picked;        ///< its elements among those of `origin`, which count row-major
   std::shared_ptr<const void> check;  ///< an `index_check`
   /// Set if this node or one below it has a check. As a pointer, it costs other programs no code.
-  void (*check_all)(evaluation&, const node& root) = nullptr;
+  void (*check_all)(evaluation&, const node& root, bool starts_early) = nullptr;
 
   node(const char* operation, const dims& result_shape) : name(operation), shape(result_shape) {}
   node(const node&) = delete;

@@ -47,6 +47,16 @@ void run_elementwise(const queue& on, const Formula& formula, const loop_nest& n
   });
 }
 
+template <class Formula>
+inline constexpr bool heeds_alarm = true;
+
+/// The work that may set `alarm` has run by now.
+template <class... Outputs, class Formula>
+void run_unless_alarmed(const queue& on, const Formula& formula, const loop_nest& nest,
+                        const int* alarm) {
+  if (alarm == nullptr || *alarm == 0) run_elementwise<Outputs...>(on, formula, nest);
+}
+
 /// Runs a nest from `plan_transposed`, in narrow tiles if the second axis can fill them.
 template <class... Outputs, class Formula>
 void run_transposed(const queue& on, const Formula& formula, const loop_nest& nest) {

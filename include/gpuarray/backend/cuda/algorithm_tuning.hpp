@@ -39,9 +39,6 @@ inline constexpr int rank_group_saving = 3;
 inline constexpr int rank_sort_saving = 8;
 inline constexpr int rank_slow_sort = 1 << 22;
 
-/// A join of more parts takes a kernel with larger arguments, which is slower to launch.
-inline constexpr int few_copies = 8;
-
 inline constexpr int scan_threads = 256;
 /// Loads that a thread issues before it uses any.
 inline constexpr int scan_loads = 8;

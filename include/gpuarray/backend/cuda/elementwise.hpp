@@ -28,6 +28,10 @@ inline constexpr int most_rank = !has_many_inputs<Let>                          
                                  : Job == job::elementwise && fits_stepwise<Let> ? stepwise_rank
                                                                                  : -1;
 
+/// Whether `run_unless_alarmed` takes a formula.
+template <class Formula>
+inline constexpr bool heeds_alarm = has_fetch<Formula> && !has_many_inputs<Formula>;
+
 /// Whether two operands read the same rows, as those of a stencil do, and there are enough to
 /// stack.
 inline bool rereads_rows(const loop_nest& nest) {
@@ -42,13 +46,19 @@ inline bool rereads_rows(const loop_nest& nest) {
   return false;
 }
 
-template <int N>
-elementwise_arguments<N> describe_elementwise(const loop_nest& nest, int width) {
-  pack_load best[N];
+struct elementwise_packing {
+  int axis;
+  packing row;
+  divider short_row;
+  divider blocks_across;
+};
+
+/// Chooses how packs lie, and fills in how the first `count` operands reach them.
+GPUARRAY_PREBUILT elementwise_packing pack_elementwise(const loop_nest& nest, int width,
+                                                       operand_access* accesses, int count) {
   bool interleaved = false;
-  for (int k = 0; k < N; ++k) {
-    best[k] = best_load(nest.operands[k], width);
-    interleaved = interleaved || best[k] == pack_load::elements;
+  for (int k = 0; k < count; ++k) {
+    interleaved = interleaved || best_load(nest.operands[k], width) == pack_load::elements;
   }
   const int axis = interleaved && nest.rank() > 1 && nest.extents[0] <= tuning::row_short_cols &&
                            nest.extents[1] >= std::int64_t{width} * warp_size
@@ -56,14 +66,22 @@ elementwise_arguments<N> describe_elementwise(const loop_nest& nest, int width) 
                        : 0;
   const packing row = aligned_with(nest.operands[0], axis,
                                    make_packing(nest.extents[axis], width, interleaved, warp_size));
-  elementwise_arguments<N> arguments{};
-  for (int k = 0; k < N; ++k)
-    arguments.operands[k] = make_access(nest.operands[k], axis, best[k], row);
-  arguments.short_row = make_divider(axis == 1 ? nest.extents[0] : 1);
-  copy_strides(arguments.short_row_strides, nest, 0);
-  fill_indexer(arguments.nest, nest, row, axis);
+  for (int k = 0; k < count; ++k) {
+    accesses[k] = make_access(nest.operands[k], axis, best_load(nest.operands[k], width), row);
+  }
   const bool stacks = axis == 0 && row.gap() == warp_size && rereads_rows(nest);
-  arguments.blocks_across = make_divider(stacks ? packs_in(row) / warp_size : 1);
+  return {axis, row, make_divider(axis == 1 ? nest.extents[0] : 1),
+          make_divider(stacks ? packs_in(row) / warp_size : 1)};
+}
+
+template <int N>
+elementwise_arguments<N> describe_elementwise(const loop_nest& nest, int width) {
+  elementwise_arguments<N> arguments{};
+  const elementwise_packing packs = pack_elementwise(nest, width, arguments.operands, N);
+  arguments.short_row = packs.short_row;
+  arguments.blocks_across = packs.blocks_across;
+  copy_strides(arguments.short_row_strides, nest, 0);
+  fill_indexer(arguments.nest, nest, packs.row, packs.axis);
   return arguments;
 }
 
@@ -76,13 +94,20 @@ unsigned blocks_for(const elementwise_arguments<N>& arguments) {
 }
 
 template <class... Outputs, class Formula>
-void run_elementwise(const queue& on, const Formula& formula, const loop_nest& nest) {
-  const auto arguments = describe_elementwise<operand_count<Formula, Outputs...>>(
+void run_unless_alarmed(const queue& on, const Formula& formula, const loop_nest& nest,
+                        const int* alarm) {
+  auto arguments = describe_elementwise<operand_count<Formula, Outputs...>>(
       nest, pack_width<Formula, Outputs...>);
+  arguments.alarm = alarm;
   const unsigned blocks = blocks_for<Formula>(arguments);
   launch(on, GPUARRAY_KERNEL(elementwise_kernel, Formula, Outputs...), blocks,
          elementwise_threads<Formula>, arguments, formula,
          plan_read_ahead(nest, sizeof...(Outputs), blocks, on.device));
+}
+
+template <class... Outputs, class Formula>
+void run_elementwise(const queue& on, const Formula& formula, const loop_nest& nest) {
+  run_unless_alarmed<Outputs...>(on, formula, nest, nullptr);
 }
 
 template <int N>

@@ -50,8 +50,10 @@ inline constexpr int patch_min_plane = 1024;
 /// A `let` with more inputs loads them stepwise. That would take newton_8, which has 12, from 417
 /// to 510.
 inline constexpr int let_inputs = 16;
-/// With 256 threads hdiff takes 157 against 151. With 64, stencil_125 takes 3085 against 1646.
+/// With 32 threads stencil_27 takes 353 against 337, but hdiff, in `double`, 149 against 152. With
+/// 64, stencil_125 takes 3085 against 1646.
 inline constexpr int stepwise_threads = 64;
+inline constexpr int stepwise_wide_threads = 32;
 inline constexpr int stepwise_long_threads = 256;
 inline constexpr int stepwise_long_inputs = 63;
 /// Of a thread's pack, which shares the work of finding each operand.
@@ -76,6 +78,8 @@ inline constexpr int reduce_threads = 256;
 /// Packs loaded before any is used, and the fewest that earn a team one more thread.
 inline constexpr int reduce_packs = 4;
 inline constexpr int reduce_packs_per_thread = 8;
+/// A team loads so short a row at once, if it has one input. Rows of 64 then take 92 against 100.
+inline constexpr int reduce_short_steps = 128;
 /// Not tuned. Where so many packs of results fill the GPU, a thread takes so few steps alone.
 inline constexpr int reduce_lone_packs = 1 << 19;
 inline constexpr int reduce_lone_steps = 64;

@@ -11,10 +11,13 @@ inline constexpr int most_rank = max_rank;
 
 template <class Formula>
 inline constexpr bool tiles_pairs = false;
+template <class Formula>
+inline constexpr bool heeds_alarm = false;
 inline constexpr bool avoids_repeated_loads = false;
 inline constexpr bool multiplies_few_rows = false;
 
 GPUARRAY_NEEDS_CUDA(run_elementwise)
+GPUARRAY_NEEDS_CUDA(run_unless_alarmed)
 GPUARRAY_NEEDS_CUDA(run_transposed)
 GPUARRAY_NEEDS_CUDA(run_reduction)
 GPUARRAY_NEEDS_CUDA(run_second_stage)

@@ -21,6 +21,7 @@ struct index_fault {
   const char* name = nullptr;
   std::int64_t index = 0;
   std::int64_t extent = 0;
+  int* alarm = nullptr;  ///< a word of device memory to set too, or null
 
   /// For any number of device threads. `call` is a string literal of the host's.
   template <class Index>
@@ -30,6 +31,7 @@ struct index_fault {
     index = static_cast<std::int64_t>(bad);
     is_unsigned = std::is_unsigned_v<Index>;
     extent = length;
+    if (alarm != nullptr) *alarm = 1;
     backend::publish(&state, reported);
   }
 

@@ -16,7 +16,7 @@ template <class T>
 struct binning {
   region totals;
   /// Copies inputs that overlap `totals`. Null if none can.
-  void (*copy)(const region& to, const region& from) = nullptr;
+  batch_copier copy = nullptr;
 
   /// The bin of the first element.
   [[nodiscard]] std::int64_t first() const {

@@ -25,7 +25,7 @@ void accumulate(evaluation& temporaries, const region& target, const picking& ho
     return detail::combine(make_node(how.name, how.shape), entry, positions(starts), Values(values),
                            how.aligned(indices)...);
   };
-  const binning<T> direct{target, copy_elements<T>};
+  const binning<T> direct{target, &copy_batch::run<T>};
   const bool suits = std::is_same_v<T, partial> && direct.span() == target.size();
   if (suits || how.shape.product() <= target.size() || target.size() == 0) {
     return direct.add(temporaries, statement_for(target, direct.first()));

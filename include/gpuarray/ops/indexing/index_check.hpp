@@ -4,6 +4,7 @@
 #include <limits>
 #include <memory>
 #include <new>
+#include <utility>
 
 #include <gpuarray/array/eval/effect.hpp>
 #include <gpuarray/functors/indexing/checks.hpp>
@@ -30,6 +31,49 @@ inline void checking_indices(callback<void(index_fault*)> launch) {
   throw_if_reported(*fault);
 }
 
+/// The same without the wait, which would leave the GPU idle until the host had launched more.
+class early_check final : public running_check {
+ public:
+  early_check() { alarm = fault_->alarm = reinterpret_cast<int*>(word_.data()); }
+  early_check(const early_check&) = delete;
+  early_check& operator=(const early_check&) = delete;
+
+  ~early_check() override {
+    ignoring_errors([&] {
+      word_.memory->uses.note(stream_, word_.range(), true);
+      // A launch may still report to the slot.
+      if (!is_over_) backend::synchronize(stream_.stream());
+    });
+  }
+
+  void start(callback<void(index_fault*)> launch) {
+    backend::fill_bytes(stream_.queue(), word_.data(), 0, word_.nbytes());
+    launch(fault_);
+    end_ = std::make_unique<backend::event>(stream_.stream());
+  }
+
+  void await() override {
+    end_->synchronize();
+    is_over_ = true;
+    throw_if_reported(*fault_);
+  }
+
+ private:
+  thread_stream& stream_ = active_stream();
+  pinned_slot slot_{sizeof(index_fault)};
+  index_fault* fault_ = new (slot_.data()) index_fault;
+  region word_ =
+      allocate(layout::row_major(1), sizeof(int), memory_kind::device, accounting::internal);
+  std::unique_ptr<backend::event> end_;
+  bool is_over_ = false;
+};
+
+/// An earlier graph's fault must be thrown before anything is written, so that needs the wait.
+inline bool suits_early_check(const node& root) {
+  return root.shape.product() >= settings().least_early_size && this_thread().recorder == nullptr &&
+         !is_in_callers_capture() && !deferred().may_be_reported();
+}
+
 /// The indices of one call that reads by them.
 struct index_check {
   std::shared_ptr<const void> closure;
@@ -37,7 +81,7 @@ struct index_check {
 };
 
 /// Runs each check of a statement once, the innermost first, and waits once for them all.
-inline void check_all_indices(evaluation& temporaries, const node& root) {
+inline void check_all_indices(evaluation& temporaries, const node& root, bool starts_early) {
   small_vector<const index_check*> checks;
   walk(root, [&](const node& at, const edge& next) {
     if (const auto* const own = static_cast<const index_check*>(at.check.get())) {
@@ -46,11 +90,15 @@ inline void check_all_indices(evaluation& temporaries, const node& root) {
     }
     return next.from && next.from->check_all != nullptr;
   });
-  checking_indices([&](index_fault* fault) {
+  const auto launch = [&](index_fault* fault) {
     for (; !checks.empty(); checks.pop_back()) {
       checks.back()->run(checks.back()->closure.get(), temporaries, fault);
     }
-  });
+  };
+  if (!starts_early || !suits_early_check(root)) return checking_indices(launch);
+  auto early = std::make_shared<early_check>();
+  early->start(launch);
+  temporaries.run_beside(std::move(early));
 }
 
 /// Whether an axis has a place for every value of an index's type, as a table of 256 has for bytes.

@@ -103,7 +103,7 @@ struct scattering {
           writers};
       const effect writes{
           {{&target, true, how.shape.product() * target.itemsize}, {&table, false, 0}},
-          copy_elements<T>};
+          &copy_batch::run<T>};
       writes.run(temporaries, how.name, how.shape, store, positions(how.starts(target)),
                  positions(how.aligned_layout(layout::row_major(how.index_shape))), values,
                  how.aligned(indices)...);

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include <gpuarray/array/eval/launch.hpp>
+#include <gpuarray/array/eval/copy_batch.hpp>
 #include <gpuarray/array/expr/math.hpp>
 #include <gpuarray/formula/reducers.hpp>
 #include <gpuarray/functors/epilogue.hpp>
@@ -67,7 +67,7 @@ class multiplication {
       }
     }
     if (!done) run_own_kernel(std::move(plan));
-    if (stand_in_) copy_elements<Output>(target_, *stand_in_);
+    if (stand_in_) copy_by(&copy_batch::run<Output>, target_, *stand_in_);
   }
 
   /// Adds a bias beside the addend, or declines unless that is one call of BLAS.
@@ -125,7 +125,7 @@ class multiplication {
   bool pack_for_blas(const product_plan& plan) {
     const auto pack = [&](const region*& factor, std::optional<region>& dense) {
       dense = allocate(name_, factor->shape, sizeof(T));
-      copy_elements<T>(*dense, *factor);
+      copy_by(&copy_batch::run<T>, *dense, *factor);
       factor = &*dense;
     };
     if (!plan.for_blas(product_plan::a)) pack(a_, packed_a_);
@@ -207,7 +207,7 @@ class multiplication {
     if (!call) return false;
 
     const region workspace = library_workspace(call->workspace_bytes());
-    if (copies_addend) copy_elements<Output>(output(), addend());
+    if (copies_addend) copy_by(&copy_batch::run<Output>, output(), addend());
     run_blas(call, plan, operands(), workspace);
     if (plan.rule.activate != rule_.activate) {
       plan.depth = 0;

@@ -94,24 +94,20 @@ struct joining {
     }
     device_array<T> result(uninitialized{name}, joined_shape(name, shapes, axis));
     const int along = checked_axis(name, axis, result.ndim());
-    use_list uses{writing(region_of(result))};
-    std::vector<loop_nest> nests;
+    copy_batch copies;
+    copies.uses.push_back(writing(region_of(result)));
     std::int64_t start = 0;
     for (const region& part : parts) {
       const region to = slice_along(region_of(result), along, start, part.shape[along]);
       start += part.shape[along];
       if (part.size() == 0) continue;
-      uses.push_back(reading(part));
-      for_each_piece(
-          plan_elementwise(part.shape,
-                           {strided_over(part.shape, to), strided_over(part.shape, part)}),
-          narrow::indices_and_offsets, [&](const loop_nest& piece) { nests.push_back(piece); });
+      copies.uses.push_back(reading(part));
+      copies.add(to, part);
     }
-    operation work(name, result.shape(), uses);
-    for (std::size_t done = 0; done < nests.size(); done += tuning::copies_in_launch) {
-      backend::run_copies<bits_t<T>>(
-          work.launch(), &nests[done],
-          min_of<std::size_t>(nests.size() - done, tuning::copies_in_launch));
+    if (copies.size() <= tuning::few_copies) {
+      copies.run<T>(name);
+    } else {
+      copies.run<T, tuning::many_copies>(name);
     }
     return result;
   }

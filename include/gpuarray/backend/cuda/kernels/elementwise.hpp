@@ -1,5 +1,7 @@
 #pragma once
 
+#include <type_traits>
+
 #include <gpuarray/backend/cuda/kernels/evaluate.hpp>
 #include <gpuarray/backend/cuda/kernels/grid.hpp>
 #include <gpuarray/backend/cuda/kernels/indexer.hpp>
@@ -10,10 +12,13 @@ namespace GPUARRAY_NAMESPACE::detail::backend {
 template <class Formula, class... Outputs>
 inline constexpr int operand_count = sizeof...(Outputs) + Formula::inputs::size;
 
+/// An effect takes its elements in turn, so more of them would only make a thread wait longer.
 template <class Formula>
 inline constexpr int elementwise_packs =
-    Formula::inputs::size > tuning::few_inputs || has_fetch<Formula> ? 1
-                                                                     : tuning::elementwise_packs;
+    Formula::inputs::size > tuning::few_inputs || has_fetch<Formula> ||
+            std::is_same_v<typename Formula::result, tuple<>>
+        ? 1
+        : tuning::elementwise_packs;
 
 template <class Formula>
 inline constexpr int elementwise_threads =
@@ -22,6 +27,8 @@ inline constexpr int elementwise_threads =
 template <int N>
 struct elementwise_arguments {
   operand_access operands[N];
+  /// A formula that fetches does nothing if this word is set. It may be null.
+  const int* alarm;
   /// A block takes several runs of a warp's worth of packs. With one block across they follow each
   /// other. With as many as a row has runs, they lie one above another.
   divider blocks_across;
@@ -47,8 +54,7 @@ GPUARRAY_DEVICE void run_block(const Arguments& arguments, const Formula& formul
   // A fetch must wait for its index anyway, which is often the same for a whole pack.
   constexpr source from = has_fetch<Formula> ? source::maybe_repeated : source::unknown;
   const auto load = [&](const auto& at) {
-    return load_packs<typename Formula::inputs, width, sizeof...(Outputs), from>(arguments.operands,
-                                                                                 at);
+    return load_packs<Formula, width, sizeof...(Outputs), from>(arguments.operands, at);
   };
 
   constexpr int warps = elementwise_threads<Formula> / warp_size;
@@ -65,6 +71,7 @@ GPUARRAY_DEVICE void run_block(const Arguments& arguments, const Formula& formul
   decltype(load(at[0])) inputs[packs];
 #pragma unroll
   for (int p = 0; p < packs; ++p) inputs[p] = load(at[p]);
+  if (has_fetch<Formula> && arguments.alarm != nullptr && *arguments.alarm != 0) return;
 #pragma unroll
   for (int p = 0; p < packs; ++p) {
     store_results<width, Outputs...>(formula, inputs[p], arguments.operands, at[p]);

@@ -89,7 +89,7 @@ GPUARRAY_DEVICE void for_each_entry(const Arguments& arguments, const Formula& f
   const std::uint32_t end = start_of(blockIdx.x + 1);
   for (std::uint32_t tile = start_of(blockIdx.x); tile < end; ++tile) {
     const auto at = arguments.locate(tile * tuning::histogram_threads + threadIdx.x);
-    const auto inputs = load_packs<typename Formula::inputs, width, 0>(arguments.operands, at);
+    const auto inputs = load_packs<Formula, width, 0>(arguments.operands, at);
     after_fetches<width>(formula, inputs, at.count, [&](const auto& rest, const auto& sources) {
       favouring_full_packs<width>(at, [&](const auto& where) {
         for_each_of<width>([&](int j) {

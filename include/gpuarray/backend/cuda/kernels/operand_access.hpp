@@ -25,6 +25,9 @@ struct operand_access {
   int wide_from;         // a pack with this many elements moves in one instruction
   int interleaved_from;  // one with this many has them a warp apart, and so needs only one address
 
+  /// For packs that all move in one instruction. No code for other ways is then compiled.
+  GPUARRAY_DEVICE static operand_access wide(char* first) { return {first, 0, 0, 0}; }
+
   template <class T, class Offset>
   [[nodiscard]] GPUARRAY_DEVICE char* address(Offset offset) const {
     return data + static_cast<std::make_signed_t<Offset>>(offset) * std::int64_t{sizeof(T)};
@@ -79,21 +82,57 @@ GPUARRAY_FN constexpr int narrow_count(type_list<Ts...> /*inputs*/) {
   return (0 + ... + (element<Ts> && sizeof(Ts) < 4 ? 1 : 0));
 }
 
-/// One pack of each of `Inputs`, which are the operands from `First` on.
-template <class Inputs, int V, int First, source From = source::unknown, class Place>
+/// The position that may choose against input `number` of a formula, as that of `tril` does, or -1.
+template <class Formula>
+GPUARRAY_FN constexpr int chooser_of(const Formula* /*formula*/, int /*number*/) {
+  return -1;
+}
+
+template <class Function, std::size_t... I, class... Arguments>
+GPUARRAY_FN constexpr int chooser_of(
+    const indexed_call<Function, std::index_sequence<I...>, Arguments...>* /*formula*/,
+    int number) {
+  using whole = call<Function, Arguments...>;
+  if constexpr (is_choice<Function> && std::is_same_v<type_at<0, Arguments...>, input<position>>) {
+    if (number > 0 && number < whole::template inputs_before<2>) return 0;
+  }
+  const int firsts[] = {whole::template inputs_before<I>...};
+  const int found[] = {chooser_of(static_cast<const Arguments*>(nullptr), number - firsts[I])...};
+  for (std::size_t k = 0; k < sizeof...(I); ++k) {
+    if (found[k] >= 0) return firsts[k] + found[k];
+  }
+  return -1;
+}
+
+template <class Inputs>
+inline constexpr bool has_position = false;
+template <class... Ts>
+inline constexpr bool has_position<type_list<Ts...>> = (std::is_same_v<Ts, position> || ...);
+
+/// One pack of each input of a formula, which are the operands from `First` on. A pack that a
+/// choice leaves unread is not loaded.
+template <class Formula, int V, int First, source From = source::unknown, class Place>
 GPUARRAY_DEVICE auto load_packs(const operand_access* operands, const Place& at) {
-  if constexpr (From == source::unknown && narrow_count(Inputs{}) > 1 && is_narrow<V>) {
+  using inputs = typename Formula::inputs;
+  if constexpr (From == source::unknown && narrow_count(inputs{}) > 1 && is_narrow<V>) {
     // Joining narrow elements into words waits for them. Under one branch, the waits overlap.
     bool all_interleaved = true;
 #pragma unroll
-    for (int k = First; k < First + Inputs::size; ++k)
+    for (int k = First; k < First + inputs::size; ++k)
       all_interleaved &= at.count >= operands[k].interleaved_from;
-    if (all_interleaved) return load_packs<Inputs, V, First, source::interleaved>(operands, at);
+    if (all_interleaved) return load_packs<Formula, V, First, source::interleaved>(operands, at);
   }
-  return make_each<Inputs>([&](auto type, auto number) {
+  return make_each<inputs>([&](auto type, auto number) {
     constexpr int k = First + decltype(number)::value;
-    return operands[k].template load<typename decltype(type)::type, V, From>(at.offsets[k],
-                                                                             at.count);
+    int count = at.count;
+    if constexpr (has_position<inputs>) {
+      constexpr int chooser = First + chooser_of(static_cast<const Formula*>(nullptr), k - First);
+      if constexpr (chooser >= First) {
+        const auto chosen = operands[chooser].template load<position, V>(at.offsets[chooser], V);
+        if (chosen.get(0) >= 0 && chosen.get(V - 1) >= 0) count = 0;
+      }
+    }
+    return operands[k].template load<typename decltype(type)::type, V, From>(at.offsets[k], count);
   });
 }
 

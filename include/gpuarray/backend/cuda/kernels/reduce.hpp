@@ -6,16 +6,31 @@
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
+template <class... Ts>
+constexpr bool has_narrow_numbers(type_list<Ts...> /*inputs*/) {
+  return ((element<Ts> && sizeof(Ts) < 4 && !std::is_same_v<Ts, bool>) || ...);
+}
+
+/// Narrow numbers beside wide ones are mostly the bulk, and the wide ones weights. A thread then
+/// takes one long pack in place of several: everyday_luminance goes from 381 microseconds to 174.
+template <class Formula>
+inline constexpr bool has_long_pack =
+    !is_nested<Formula> && !has_fetch<Formula> && !is_narrow<pack_width<Formula>> &&
+    has_narrow_numbers(typename Formula::inputs{}) && Formula::inputs::size <= 2;
+
 /// With a reduction inside, a thread is short of instructions, not of loads in flight: one pack of
 /// twice the width halves its index arithmetic.
 template <class Formula>
-inline constexpr int reduce_packs = is_nested<Formula> || has_fetch<Formula> ? 1
-                                    : Formula::inputs::size > 2 ? tuning::reduce_packs / 2
-                                                                : tuning::reduce_packs;
+inline constexpr int reduce_packs =
+    is_nested<Formula> || has_fetch<Formula> || has_long_pack<Formula> ? 1
+    : Formula::inputs::size > 2                                        ? tuning::reduce_packs / 2
+                                                                       : tuning::reduce_packs;
 
 template <class Formula>
 inline constexpr int wanted_width =
-    pack_width<Formula> * (is_nested<Formula> && !has_fetch<Formula> ? 2 : 1);
+    pack_width<Formula> * (has_long_pack<Formula>                      ? tuning::reduce_packs
+                           : is_nested<Formula> && !has_fetch<Formula> ? 2
+                                                                       : 1);
 
 /// A thread keeps a state for each element of a pack, so large states get narrower packs.
 constexpr int narrowed(int width, int state_bytes) {
@@ -47,7 +62,7 @@ template <int V, int First, source From = source::unknown, int Packs, class Form
 GPUARRAY_DEVICE void for_each_value(const Formula& formula, const Arguments& arguments,
                                     const Place (&at)[Packs], const Use& use) {
   const auto load = [&](const Place& where) {
-    return load_packs<typename Formula::inputs, V, First, From>(arguments.operands, where);
+    return load_packs<Formula, V, First, From>(arguments.operands, where);
   };
   decltype(load(at[0])) inputs[Packs];
 #pragma unroll
@@ -89,7 +104,7 @@ GPUARRAY_DEVICE void for_each_nested_value(Formula formula, const Arguments& arg
   // Each element has its own inner result, so no binding may be computed for a whole pack.
 #pragma unroll
   for (int p = 0; p < Packs; ++p) {
-    const auto inputs = load_packs<typename Formula::outer_inputs, V, 1>(arguments.operands, at[p]);
+    const auto inputs = load_packs<decltype(formula.outer), V, 1>(arguments.operands, at[p]);
     for_each_of<V>([&](int j) {
       formula.set_inner(formula.reducer.finish(states[p][j]));
       use(p, j, [&] { return evaluate(formula.outer, inputs, j); });
@@ -180,7 +195,8 @@ __global__ void __launch_bounds__(tuning::reduce_threads)
                             at[p].index + j * index_step);
     };
     if constexpr (!is_nested<Formula>) {
-      for_each_value<width, 1>(formula, arguments, at, add);
+      constexpr source from = has_long_pack<Formula> ? source::maybe_repeated : source::unknown;
+      for_each_value<width, 1, from>(formula, arguments, at, add);
     } else {
       favouring_full_packs<width>(at[0], [&](const auto& where) {
         at[0] = where;

@@ -17,9 +17,11 @@ inline constexpr int stepwise_width =
     widest_size(concat_t<typename Let::inputs, type_list<float, Outputs...>>{});
 
 template <class Let>
-inline constexpr int stepwise_threads =
-    Let::inputs::size > tuning::stepwise_long_inputs ? tuning::stepwise_long_threads
-                                                     : tuning::stepwise_threads;
+inline constexpr int stepwise_threads = Let::inputs::size > tuning::stepwise_long_inputs
+                                            ? tuning::stepwise_long_threads
+                                        : widest_size(typename Let::inputs{}) > 4
+                                            ? tuning::stepwise_wide_threads
+                                            : tuning::stepwise_threads;
 
 struct stepwise_operand {
   char* data;
