@@ -78,7 +78,11 @@ void for_all_clouds(Check check) {
     CAPTURE(each.n);
     CAPTURE(each.m);
     CAPTURE(each.depth);
-    check(clouds(each));
+    for (const bool is_tiled : {true, false}) {
+      CAPTURE(is_tiled);
+      const large_routes routes(is_tiled);
+      check(clouds(each));
+    }
   }
 }
 
@@ -149,6 +153,7 @@ TEST_CASE("a keepdims reduction inside serves every component") {
 }
 
 TEST_CASE("a min-plus product of batches goes into any view") {
+  const large_routes tiled;
   constexpr int64_t n = 37;
   const auto a = digits<std::int16_t>({3, n, n}, 1);
   const auto b = digits<std::int64_t>({n, n}, 2);
@@ -169,6 +174,7 @@ TEST_CASE("a min-plus product of batches goes into any view") {
 }
 
 TEST_CASE("pairs may overwrite their own points") {
+  const large_routes tiled;
   auto x = digits(100, 1);
   const auto before = x.to_host();
   x = ga::sum(ga::square(x(_, newaxis) - x), 1);
@@ -178,6 +184,7 @@ TEST_CASE("pairs may overwrite their own points") {
 }
 
 TEST_CASE("pairs take narrow types, three operands, wide states and NaN") {
+  const large_routes tiled;
   constexpr int64_t n = 21;
   constexpr int64_t m = 75;
   const auto x = digits<ga::half>({n, 1}, 1);
@@ -198,6 +205,7 @@ TEST_CASE("pairs take narrow types, three operands, wide states and NaN") {
 }
 
 TEST_CASE("a functor sees each pair once") {
+  const large_routes tiled;
   const clouds at({21, 75, 3});
   call_counter counted;
   const auto row = [&](int64_t i) {
@@ -211,6 +219,7 @@ TEST_CASE("a functor sees each pair once") {
 }
 
 TEST_CASE("no reduction stores the pairs") {
+  const large_routes tiled;
   const clouds at({600, 500, 3});
   const auto d = at.gaps();
   const auto distances = ga::sum(ga::square(d), 2);

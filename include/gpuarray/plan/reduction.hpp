@@ -6,6 +6,7 @@
 
 #include <gpuarray/plan/loop_nest.hpp>
 #include <gpuarray/plan/tuning.hpp>
+#include <gpuarray/support/settings.hpp>
 
 namespace GPUARRAY_NAMESPACE::detail {
 
@@ -25,6 +26,12 @@ struct reduction_plan {
   std::byte* partials = nullptr;
   /// The row-major index of the first step of `reduced`.
   std::int64_t first_index = 0;
+
+  /// Whether latency bounds it, so that each thread should have little to do.
+  [[nodiscard]] bool is_small() const {
+    return kept.size() * reduced.size() <
+           settings().small_reduction_size / max_of<std::int64_t>(nested.size() / 4, 1);
+  }
 };
 
 /// The strides that the loops should follow: those of the operand that moves the most memory. What
@@ -80,11 +87,11 @@ inline reduction_plan plan_reduction(const dims& shape,
 /// Enough shares to fill a GPU when outputs are few. The count depends on the shapes alone, so that
 /// results repeat, and keeps the partial states under 1% of even a one-byte input.
 inline std::int64_t choose_shares(const reduction_plan& plan, std::int64_t steps,
-                                  std::int64_t state_bytes) {
+                                  std::int64_t state_bytes, std::int64_t block_elements) {
   const std::int64_t outputs = plan.kept.size();
   const std::int64_t widest = plan.along_reduced ? 1 : 4 * tuning::reduce_threads_across;
   const std::int64_t blocks = ceil_div(outputs, widest);
-  const std::int64_t for_speed = tuning::reduce_block_elements / ceil_div(outputs, blocks);
+  const std::int64_t for_speed = block_elements / ceil_div(outputs, blocks);
   const std::int64_t for_memory = 128 * state_bytes;
   const std::int64_t most = steps / max_of(for_speed, for_memory);
   const std::int64_t wanted = tuning::reduce_blocks / blocks;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <gpuarray/array/eval/evaluation.hpp>
-#include <gpuarray/formula/formula.hpp>
+#include <gpuarray/formula/let.hpp>
 #include <gpuarray/plan/elementwise.hpp>
 #include <gpuarray/plan/reduction.hpp>
 #include <gpuarray/runtime/operation.hpp>
@@ -75,7 +75,11 @@ void launch_reduction(const char* name, const dims& shape, const Formula& formul
   small_vector<loop_nest, 1> parts;
   for_each_piece(plan.reduced, narrow::indices,
                  [&](const loop_nest& part) { parts.push_back(part); });
-  plan.shares = choose_shares(plan, parts.front().size(), state_bytes);
+  // A caller's capture has no memory for shares, so there only a large reduction asks for them.
+  const bool spreads = is_nested<Formula> && plan.is_small() && !is_in_callers_capture();
+  plan.shares =
+      choose_shares(plan, parts.front().size(), state_bytes,
+                    spreads ? tuning::nested_block_elements : tuning::reduce_block_elements);
   const std::int64_t all_shares = plan.shares * static_cast<std::int64_t>(parts.size());
   const region scratch =
       allocate(layout::row_major(all_shares > 1 ? all_shares * plan.kept.size() : 0), state_bytes);
@@ -96,14 +100,6 @@ void launch_reduction(const char* name, const dims& shape, const Formula& formul
     }
     backend::run_second_stage<Output>(work.launch(), reducer, outputs, scratch.data(), all_shares);
   });
-}
-
-/// Copies bits, so that all types of one size share a kernel.
-template <class T, bool MayTranspose = false>
-void copy_elements(const region& to, const region& from) {
-  using bits = bits_t<T>;
-  launch_elementwise<MayTranspose, bits>("copy", call<to_outputs<bits>, input<bits>>{},
-                                         {writing(to), reading(from)});
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail

@@ -16,7 +16,7 @@ bool launch_pairs([[maybe_unused]] const node& at, [[maybe_unused]] const Formul
                   [[maybe_unused]] launch_operands& operands) {
   if constexpr (backend::tiles_pairs<Formula>) {
     pairs_plan pairs;
-    if (!pairs_planner(plan).find(pairs, Reducer::reports_index)) return false;
+    if (plan.is_small() || !pairs_planner(plan).find(pairs, Reducer::reports_index)) return false;
     const auto tiling = backend::tile_pairs<Formula, Reducer>(pairs);
     const std::int64_t shares = tiling.shares();
     const std::int64_t outputs = plan.kept.size();

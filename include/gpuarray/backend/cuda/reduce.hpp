@@ -46,8 +46,10 @@ reduce_arguments<N> describe_reduction(const reduction_plan& plan, int width) {
   const std::int64_t steps = ceil_div(plan.reduced.size(), plan.shares);
   const std::int64_t packs_in_row = ceil_div(packed.extents[0], width);
   if (plan.along_reduced) {
-    const std::int64_t members = steps / (std::int64_t{width} * tuning::reduce_packs_per_thread *
-                                          max_of(arguments.nested_extent, 1));
+    const bool loads_at_once = N == 2 && steps <= tuning::reduce_short_steps;
+    const int packs = (loads_at_once ? tuning::reduce_packs : tuning::reduce_packs_per_thread) *
+                      max_of(arguments.nested_extent, 1);
+    const std::int64_t members = steps / (std::int64_t{width} * (plan.is_small() ? 1 : packs));
     arguments.teams = {shift_to_cover(members, tuning::reduce_threads), 0};
   } else {
     const std::int64_t packs = packs_in_row * (packed.size() / packed.extents[0]);
