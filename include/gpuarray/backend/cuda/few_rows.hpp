@@ -140,6 +140,13 @@ computed_rows<T, Let> describe_rows_of(const few_rows_plan& plan, const few_rows
   return {describe_fused_rows<Let, T>(rows, size_shift, threads), formula};
 }
 
+template <int N>
+bool has_only_wide_packs(const fused_rows_arguments<N>& arguments) {
+  bool all = arguments.row.cols % arguments.row.width == 0;
+  for (const operand_access& each : arguments.operands) all = all && each.wide_from != INT32_MAX;
+  return all;
+}
+
 template <class T, class Weight, class Around>
 few_rows_arguments<T, Weight, Around> describe_few_rows(const few_rows_plan& plan,
                                                         const few_rows_grid& grid,
@@ -178,9 +185,12 @@ bool run_few_rows(const Start& start, const few_rows_plan& plan, const Around& a
              load_kernel(kernel, device).architecture >= 800, has_clusters(kernel, device),
              tuning::few_rows_resident_warps * attribute(cudaDevAttrMultiProcessorCount, device)});
   if (!arranged) return false;
+  const rows source = describe_rows_of<T>(plan, *arranged, computed...);
+  if constexpr (rows::are_computed) {
+    if (!has_only_wide_packs(source.arguments)) return false;
+  }
   launch(start(), kernel, arranged->blocks, arranged->block,
-         describe_few_rows<T, Weight>(plan, arranged->grid, around),
-         describe_rows_of<T>(plan, *arranged, computed...));
+         describe_few_rows<T, Weight>(plan, arranged->grid, around), source);
   return true;
 }
 

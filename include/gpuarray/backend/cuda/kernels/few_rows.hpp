@@ -72,6 +72,7 @@ struct stored_rows {
 };
 
 /// Rows with reductions along them, such as a norm's. Each block computes them into shared memory.
+/// Their code runs once, at the speed at which it is fetched, so it takes only wide packs.
 template <class T, class Let>
 struct computed_rows {
   static constexpr bool are_computed = true;
@@ -89,12 +90,11 @@ struct computed_rows {
           col * arguments.col_strides[1 + number]));
       return 0;
     });
-    operand_access output = arguments.operands[0];
-    output.data = reinterpret_cast<char*>(shared);
+    const operand_access output = operand_access::wide(reinterpret_cast<char*>(shared));
     int turn = 0;
 #pragma unroll 1
     do {
-      row_runner<Let, T> runner(arguments, formula, &output, turn);
+      row_runner<true, Let, T> runner(arguments, formula, &output, turn);
       if (turn == 0) wait();
       runner.run();
       __syncthreads();
@@ -126,35 +126,33 @@ class few_rows_multiplier {
     const int step_depth = (static_cast<int>(blockDim.x) >> grid_.across_shift) * side;
     const int first_depth = share_ * grid_.steps * step_depth +
                             (thread() / warp_size * warp_size >> grid_.across_shift) * side;
-    bool is_arranged = arguments_.weights.is_settled;
-    if (is_arranged) {
-      load_patch(tile_, first_depth);
+    bool is_held = arguments_.weights.is_settled;
+    if (is_held) {
+      load_patch(first_depth);
     } else {
-      for_each_line(tile_, first_depth, [](int /*line*/, const Weight* at) { prefetch(at); });
+      for_each_line(first_depth, [](int /*line*/, const Weight* at) { prefetch(at); });
     }
-    decltype(load_inputs()) inputs;
     const row_window<T> rows = source.find(grid_, in_shared<T>(grid_.rows_at), [&] {
-      if (is_arranged) patch_.arrange();
+      if (is_held) patch_.arrange();
       wait_for_previous_kernel();
-      if (!is_arranged) load_patch(tile_, first_depth);
-      inputs = load_inputs();
     });
 
     while (true) {
+      decltype(load_inputs()) inputs{};
 #pragma unroll 1
       for (int step = 0, depth = first_depth; step < grid_.steps; ++step, depth += step_depth) {
         patch_.load({rows.first + depth, rows.stride, rows.count, rows.depth - depth});
-        if (step > 0) load_patch(tile_, depth);
-        if (!is_arranged) patch_.arrange();
-        is_arranged = false;
+        if (step == 0) inputs = load_inputs();
+        if (!is_held) {
+          load_patch(depth);
+          patch_.arrange();
+        }
+        is_held = false;
         patch_.multiply(rows.count);
       }
-      const int next = tile_ + static_cast<int>(gridDim.x);
-      if (next < grid_.tiles) load_patch(next, first_depth);
       finish(inputs);
-      if (next >= grid_.tiles) return;
-      tile_ = next;
-      inputs = load_inputs();
+      tile_ += static_cast<int>(gridDim.x);
+      if (tile_ >= grid_.tiles) return;
       __syncthreads();
     }
   }
@@ -185,9 +183,9 @@ class few_rows_multiplier {
 
   /// Calls `use(line, address)` for each of this thread's lines that exists.
   template <class Use>
-  GPUARRAY_DEVICE void for_each_line(int tile, int warp_depth, const Use& use) const {
+  GPUARRAY_DEVICE void for_each_line(int warp_depth, const Use& use) const {
     const weight_matrix<Weight>& weights = arguments_.weights;
-    const int col = tile * tile_cols() + patch_.first_line().col;
+    const int col = tile_ * tile_cols() + patch_.first_line().col;
     const int depth = warp_depth + patch_.first_line().depth;
     const std::int64_t depth_stride = weights.is_along_depth ? 1 : weights.leading;
     for_each_of<side / patch::square_lines>([&](int square) {
@@ -201,9 +199,9 @@ class few_rows_multiplier {
     });
   }
 
-  GPUARRAY_DEVICE void load_patch(int tile, int warp_depth) {
+  GPUARRAY_DEVICE void load_patch(int warp_depth) {
     pack<Weight, side> lines[side] = {};
-    for_each_line(tile, warp_depth, [&](int line, const Weight* at) {
+    for_each_line(warp_depth, [&](int line, const Weight* at) {
       lines[line] = *reinterpret_cast<const pack<Weight, side>*>(at);
     });
     for_each_of<side>([&](int line) { patch_.hold(line, lines[line]); });

@@ -93,8 +93,9 @@ struct fused_rows_arguments {
   indexer<N + 1> rows;
 };
 
-/// One thread's part of a row: a few packs of V elements, a whole team's packs apart.
-template <class Held, int V, int N>
+/// One thread's part of a row: a few packs of V elements, a whole team's packs apart. With `IsWide`
+/// every pack is known to be whole, and to move in one instruction.
+template <class Held, int V, int N, bool IsWide>
 class row_part {
  public:
   static constexpr int packs = tuning::fused_thread_elements / V;
@@ -119,6 +120,7 @@ class row_part {
       auto at = first_;
       at.count -= p * arguments_.count_between_packs;
       if (at.count <= 0) break;
+      if (IsWide) at.count = V;
       at.index += p * arguments_.cols_between_packs;
       at.move(p, arguments_.pack_strides);
       use(p, at);
@@ -128,7 +130,7 @@ class row_part {
   GPUARRAY_DEVICE void hold() {
     if constexpr (element<Held>) {
       for_each_pack([&](int p, const auto& at) {
-        held_[p] = arguments_.operands[N].template load<Held, V>(at.offsets[N], at.count);
+        held_[p] = operand(N).template load<Held, V>(at.offsets[N], at.count);
       });
     }
   }
@@ -140,10 +142,14 @@ class row_part {
       if (arguments_.is_held[k]) return held_[p];
     }
     constexpr source from = std::is_same_v<T, Held> ? source::unknown : source::maybe_repeated;
-    return arguments_.operands[k].template load<T, V, from>(at.offsets[k], at.count);
+    return operand(k).template load<T, V, from>(at.offsets[k], at.count);
   }
 
  private:
+  [[nodiscard]] GPUARRAY_DEVICE operand_access operand(int k) const {
+    return IsWide ? operand_access::wide(arguments_.operands[k].data) : arguments_.operands[k];
+  }
+
   const fused_rows_arguments<N>& arguments_;
   place<N + 1, std::uint32_t> first_;
   pack<Held, V> held_[packs] = {};
@@ -166,16 +172,16 @@ struct row_values<Binding, Packs, V, true> {
 };
 
 /// Runs the bindings of a `let` in order, over one thread's part of a row.
-template <class Let, class... Outputs>
+template <bool IsWide, class Let, class... Outputs>
 class row_runner;
 
-template <class Inputs, std::size_t... K, class... Bindings, class... Outputs>
-class row_runner<let<Inputs, std::index_sequence<K...>, Bindings...>, Outputs...> {
+template <bool IsWide, class Inputs, std::size_t... K, class... Bindings, class... Outputs>
+class row_runner<IsWide, let<Inputs, std::index_sequence<K...>, Bindings...>, Outputs...> {
   using formula_type = let<Inputs, std::index_sequence<K...>, Bindings...>;
   using pass = passes<formula_type, type_at<0, Outputs...>>;
   static constexpr int width = row_pack_width<formula_type, Outputs...>;
   static constexpr int operands = operand_count<formula_type, Outputs...>;
-  using part_type = row_part<typename pass::held, width, operands>;
+  using part_type = row_part<typename pass::held, width, operands, IsWide>;
 
  public:
   GPUARRAY_DEVICE row_runner(const fused_rows_arguments<operands>& arguments,
@@ -265,7 +271,7 @@ __global__ void __launch_bounds__((row_thread_bound<Let, held_t<Let, Outputs...>
     fused_rows_kernel(
         GPUARRAY_GRID_CONSTANT fused_rows_arguments<operand_count<Let, Outputs...>> arguments,
         GPUARRAY_GRID_CONSTANT Let formula) {
-  row_runner<Let, Outputs...> runner(arguments, formula, arguments.operands, blockIdx.x);
+  row_runner<false, Let, Outputs...> runner(arguments, formula, arguments.operands, blockIdx.x);
   wait_for_previous_kernel();
   runner.run();
 }
