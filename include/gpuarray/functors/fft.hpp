@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <gpuarray/functors/typed.hpp>
+#include <gpuarray/types/complex.hpp>
 
 // What a transform needs beside the library: frequencies, scaling and symmetry.
 namespace GPUARRAY_NAMESPACE::detail {
@@ -52,30 +53,59 @@ struct fft_scaling {
   }
 };
 
-/// Gives an element and the one at the opposite frequency their Hermitian part.
+/// Copies and scales half a spectrum, or some planes of it onto themselves. In the planes that hold
+/// pairs of opposite frequencies, it keeps only their Hermitian part.
 template <class Real>
 struct averaging_opposites {
-  Real* parts;
+  struct axis {
+    std::int64_t extent;
+    std::int64_t from_stride;
+    std::int64_t to_stride;
+  };
+
+  const Real* from;
+  Real* to;
+  fft_scaling<device_complex<Real>> scaling;
   int rank;
   unsigned reflected_axes;
-  std::int64_t extents[max_rank];
-  std::int64_t strides[max_rank];
+  int halved;
+  std::int64_t last_plane;  ///< beside the first; or else 0
+  axis axes[max_rank];
 
   GPUARRAY_DEVICE void operator()(std::int64_t position) const {
-    Real* own = parts;
-    Real* opposite = parts;
-    for (int axis = rank - 1; axis >= 0; --axis) {
-      const std::int64_t k = position % extents[axis];
-      const bool is_reflected = k > 0 && (reflected_axes >> axis & 1U) != 0;
-      own += 2 * strides[axis] * k;
-      opposite += 2 * strides[axis] * (is_reflected ? extents[axis] - k : k);
-      position /= extents[axis];
+    const Real* given[2] = {from, from};
+    Real* results[2] = {to, to};
+    bool is_paired = true;
+    for (int at = rank - 1; at >= 0; --at) {
+      const auto [extent, from_stride, to_stride] = axes[at];
+      const std::int64_t k = position % extent;
+      const std::int64_t places[2] = {k,
+                                      k > 0 && (reflected_axes >> at & 1U) != 0 ? extent - k : k};
+      for (int side = 0; side < 2; ++side) {
+        given[side] += 2 * from_stride * places[side];
+        results[side] += 2 * to_stride * places[side];
+      }
+      if (at == halved) is_paired = k == 0 || k == last_plane;
+      position /= extent;
     }
-    if (own == opposite) own[1] = 0;
-    if (own >= opposite) return;
-    opposite[0] = own[0] = own[0] / 2 + opposite[0] / 2;
-    own[1] = own[1] / 2 - opposite[1] / 2;
-    opposite[1] = -own[1];
+    if (!is_paired) return put(results[0], scaled(given[0]));
+    if (results[0] == results[1]) return put(results[0], {scaled(given[0]).real(), 0});
+    if (results[0] > results[1]) return;  // one task takes both
+    const complex own = scaled(given[0]);
+    const complex opposite = scaled(given[1]);
+    const complex mean{own.real() / 2 + opposite.real() / 2, own.imag() / 2 - opposite.imag() / 2};
+    put(results[0], mean);
+    put(results[1], {mean.real(), -mean.imag()});
+  }
+
+ private:
+  using complex = device_complex<Real>;
+
+  GPUARRAY_DEVICE complex scaled(const Real* parts) const { return scaling({parts[0], parts[1]}); }
+
+  GPUARRAY_DEVICE static void put(Real* parts, complex value) {
+    parts[0] = value.real();
+    parts[1] = value.imag();
   }
 };
 

@@ -94,7 +94,8 @@ TEST_CASE("scaling and padding share the copy that a transform needs anyway") {
   CHECK(cost_of([&] { return fft::ifft(z); }) == ga::dims{2, 0});
   CHECK(cost_of([&] { return fft::ifft(z, {.n = 16}); }) == ga::dims{3, 0});
   CHECK(cost_of([&] { return fft::ifft(z, {.axis = 1}); }) == ga::dims{3, 1});
-  CHECK(cost_of([&] { return fft::irfftn(z); }) == ga::dims{3, 1});
+  CHECK(cost_of([&] { return fft::irfftn(z); }) == ga::dims{2, 1});
+  CHECK(cost_of([&] { return fft::irfftn(z * 2.0F); }) == ga::dims{3, 1});
   CHECK(cost_of([&] { return fft::fft(x); }) == ga::dims{2, 0});
   CHECK(cost_of([&] { return fft::rfft(-x(_), {.norm = fft::norm::ortho}); }) == ga::dims{2, 1});
 }
@@ -128,7 +129,10 @@ TEST_CASE("what reaches a library's real inverse is Hermitian") {
     const std::size_t opposite = (i / 12 * 12) + ((4 - (i / 3 % 4)) % 4 * 3) + (i % 3);
     if (i % 3 != 1) expected.values[i] = (given[i] + std::conj(given[opposite])) / 2.;
   }
-  ga::detail::make_hermitian<double>("irfft2", {fft_kind::to_real, true, {2, 4, 4}, {0b110}, 2},
-                                     region_of(spectrum));
-  CHECK(is_near(spectrum, expected));
+  const auto copy = ga::zeros_like(spectrum);
+  for (const auto* result : {&copy, &spectrum}) {
+    ga::detail::make_hermitian<double>("irfft2", {fft_kind::to_real, true, {2, 4, 4}, {0b110}, 2},
+                                       region_of(*result), region_of(spectrum));
+    CHECK(is_near(*result, expected));
+  }
 }

@@ -37,18 +37,30 @@ void complete_spectrum(const char* name, const fft_job& job, const region& spect
 /// Half a spectrum still holds pairs of opposites: at frequency 0 of the halved axis, and at the
 /// highest if its length is even. NumPy reads only their Hermitian part, but cuFFT's result is
 /// undefined unless the rest is zero, so this zeroes it.
+/// It copies `from`, which is `to` or lies apart from it.
 template <class Real>
-void make_hermitian(const char* name, const fft_job& job, const region& spectrum) {
-  region planes = spectrum;
-  planes.shape[job.halved] = job.lengths[job.halved] % 2 == 0 ? 2 : 1;
-  planes.strides[job.halved] *= job.lengths[job.halved] / 2;
-  averaging_opposites<Real> task{
-      first_element<Real>(planes), planes.rank(), job.axes.bits & ~(1U << job.halved), {}, {}};
-  for (int axis = 0; axis < planes.rank(); ++axis) {
-    task.extents[axis] = planes.shape[axis];
-    task.strides[axis] = planes.strides[axis];
+void make_hermitian(const char* name, const fft_job& job, region to, region from,
+                    fft_factor factor = {}) {
+  const std::int64_t length = job.lengths[job.halved];
+  std::int64_t last_plane = length % 2 == 0 ? length / 2 : 0;
+  if (from.data() == to.data()) {  // Only those planes change.
+    to.strides[job.halved] *= last_plane;
+    last_plane = min_of<std::int64_t>(last_plane, 1);
+    to.shape[job.halved] = 1 + last_plane;
+    from = to;
   }
-  for_each_position(name, planes.shape, {writing(planes)}, task);
+  averaging_opposites<Real> task{first_element<Real>(from),
+                                 first_element<Real>(to),
+                                 fft_scaling<device_complex<Real>>(factor),
+                                 to.rank(),
+                                 job.axes.bits & ~(1U << job.halved),
+                                 job.halved,
+                                 last_plane,
+                                 {}};
+  for (int axis = 0; axis < to.rank(); ++axis) {
+    task.axes[axis] = {to.shape[axis], from.strides[axis], to.strides[axis]};
+  }
+  for_each_position(name, to.shape, {writing(to), reading(from)}, task);
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail

@@ -85,10 +85,13 @@ class fourier_transform {
 
     const region output = route.copies_output ? allocate(route.output, target.itemsize) : target;
     const region input = input_for(job, route, output);
-    if (route.copies_input) {
-      load(input, {has_last_pass ? 1 : request_.scale, is_to_real && !request_.form.is_inverse});
+    const fft_factor factor{has_last_pass ? 1 : request_.scale,
+                            is_to_real && !request_.form.is_inverse};
+    if (is_to_real) {
+      load_hermitian(job, input, factor);
+    } else if (route.copies_input) {
+      load(input, factor);
     }
-    if (is_to_real) make_hermitian<Real>(name_, job, input);
     run_fft_route(name_, route, input, output);
     if (!has_last_pass) return;
     const auto copy = is_to_real ? copy_scaled<Real> : copy_scaled<complex>;
@@ -104,8 +107,7 @@ class fourier_transform {
       load(one_part(whole, 0), {});
     } else {
       const region given = corner_of(whole, real_job.input_shape());
-      load(given, {});
-      make_hermitian<Real>(name_, real_job, given);
+      load_hermitian(real_job, given, {});
       complete_spectrum<complex>(name_, real_job, whole);
     }
     const fft_job complex_job = job(is_inverse ? fft_kind::inverse : fft_kind::forward, -1);
@@ -120,15 +122,19 @@ class fourier_transform {
     }
   }
 
+  /// Whether the input lies in memory, and needs neither conversion nor padding for `shape`.
+  [[nodiscard]] bool is_at_hand(const dims& shape) const {
+    bool suits = input_.elements != nullptr;
+    for (int axis = 0; axis < shape.size(); ++axis)
+      suits = suits && input_.shape[axis] >= shape[axis];
+    return suits;
+  }
+
   /// Null if the library cannot read the input where it lies, or would overwrite it.
   [[nodiscard]] const dims* strides_to_read(const fft_job& job) const {
-    const region* const elements = input_.elements;
-    if (elements == nullptr || job.kind == fft_kind::to_real) return nullptr;
-    if (elements->address() % std::intptr_t{sizeof(complex)} != 0) return nullptr;
-    for (int axis = 0; axis < elements->rank(); ++axis) {
-      if (elements->shape[axis] < job.lengths[axis]) return nullptr;
-    }
-    return &elements->strides;
+    const bool suits = job.kind != fft_kind::to_real && is_at_hand(job.lengths) &&
+                       input_.elements->address() % std::intptr_t{sizeof(complex)} == 0;
+    return suits ? &input_.elements->strides : nullptr;
   }
 
   [[nodiscard]] region input_for(const fft_job& job, const fft_route& route,
@@ -152,6 +158,15 @@ class fourier_transform {
       to.shape[axis] = given;
     }
     if (to.size() > 0) input_.write(to, factor);
+  }
+
+  /// A small spectrum takes one launch, and a large one the faster copy.
+  void load_hermitian(const fft_job& job, const region& to, fft_factor factor) const {
+    if (to.size() <= tuning::small_spectrum && is_at_hand(to.shape)) {
+      return make_hermitian<Real>(name_, job, to, corner_of(*input_.elements, to.shape), factor);
+    }
+    load(to, factor);
+    make_hermitian<Real>(name_, job, to, to);
   }
 
   const char* name_;
