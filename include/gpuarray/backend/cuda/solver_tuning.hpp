@@ -23,6 +23,8 @@ inline constexpr std::int64_t jacobi_most_eigh_side = 48;
 /// Batched routines give a matrix about one block, so they need more matrices the larger those are.
 inline constexpr std::int64_t batched_most_side = 512;
 inline constexpr std::int64_t batched_side_for_each_matrix = 32;
+/// Up to here even one matrix is faster as a batch. From 96 on, the two take the same time.
+inline constexpr std::int64_t lone_batch_eigh_side = 64;
 /// One batched call stays within a grid's second axis, and bounds the workspace.
 inline constexpr std::int64_t batched_most_matrices = 32768;
 inline constexpr std::int64_t batched_most_elements = 1 << 26;

@@ -46,7 +46,8 @@ class solver : public factoring_solver {
     const cudaDataType real = data_type<real_t<T>>;
     buffers work;
 #if GPUARRAY_HAS_XGEEV
-    if (const std::int64_t batch = batch_size(a.count, n); batch > 1) {
+    if (const std::int64_t batch = batch_size(a.count, n);
+        batch > 1 || n <= tuning::lone_batch_eigh_side) {
       check_solver(cusolverDnXsyevBatched_bufferSize(dense(), options(), job, lower, n, type,
                                                      a.first, n, real, values.first, type,
                                                      &work.device_bytes, &work.host_bytes, batch));
