@@ -219,7 +219,6 @@ TEST_CASE("a functor sees each pair once") {
 }
 
 TEST_CASE("no reduction stores the pairs") {
-  const large_routes tiled;
   const clouds at({600, 500, 3});
   const auto d = at.gaps();
   const auto distances = ga::sum(ga::square(d), 2);

@@ -71,8 +71,7 @@ struct let<Inputs, std::index_sequence<K...>, Bindings...> {
 /// itself. `Outer` is a `let`, whose binding `Slot` is a constant that takes the inner result.
 template <class Outer, int Slot, class Reducer, class Inner>
 struct nested_reduction {
-  using outer_inputs = typename Outer::inputs;
-  using inputs = concat_t<outer_inputs, typename Inner::inputs>;
+  using inputs = concat_t<typename Outer::inputs, typename Inner::inputs>;
   using result = typename Outer::result;
   static constexpr bool pure = Outer::pure && Reducer::pure && Inner::pure;
 
