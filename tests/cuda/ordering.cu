@@ -217,7 +217,9 @@ TEST_CASE("the user's stream may be destroyed with work pending") {
 }
 
 TEST_CASE("a graph is ordered like an operation, and may die while it waits") {
-  with_holds([](hold& held) {
+  // The driver's graph must outlast its launch, or later graphs on other streams may hang.
+  auto& retired = ga::detail::retired_graphs::instance();
+  with_holds([&](hold& held) {
     const ga::stream writer;
     const ga::stream replayer;
     auto x = filled(0);
@@ -227,12 +229,15 @@ TEST_CASE("a graph is ordered like an operation, and may die while it waits") {
     on(writer, [&] { x = 5; });
     on(replayer, [&] { step->launch(); });
     step.reset();
+    if (!held.is_released()) CHECK(retired.size() == 1);
     const auto reusing = filled(9);
     const auto z = (y + 0).eval();
     CHECK(held.release());
     CHECK(holds_only(z, n, 7));
     CHECK(holds_only(reusing, n, 9));
   });
+  ga::trim_memory();
+  CHECK(retired.size() == 0);
 }
 
 TEST_SUITE_END();

@@ -35,6 +35,8 @@ class hold {
   }
   void block(const gpuarray::stream& stream) { block(stream.native()); }
 
+  [[nodiscard]] bool is_released() const { return released_; }
+
   // First lets other streams run ahead. False if a call has waited for the held stream meanwhile.
   bool release() {
     if (!released_) std::this_thread::sleep_for(std::chrono::milliseconds(30));

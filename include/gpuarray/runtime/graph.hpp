@@ -6,8 +6,8 @@
 #include <memory>
 #include <utility>
 
+#include <gpuarray/runtime/executable_graph.hpp>
 #include <gpuarray/runtime/memory/transfer.hpp>
-#include <gpuarray/runtime/operation.hpp>
 #include <gpuarray/runtime/streams/stream.hpp>
 
 namespace GPUARRAY_NAMESPACE {
@@ -79,7 +79,7 @@ class graph {
       // The earlier fault is the likely cause.
       if (recorder.fault == nullptr) throw;
     }
-    handle_ = scope.finish();
+    executable_ = std::make_shared<detail::executable_graph>(scope.finish());
     contents_ = std::make_shared<detail::graph_contents>(std::move(recorder.contents));
     device_ = capturing.device_;
   }
@@ -91,15 +91,14 @@ class graph {
     for (const auto& state : contents_->states) state->before_launch(times);
     detail::use_list uses;
     for (const auto& held : contents_->memory) uses.push_back({&held.elements(), held.writes});
-    detail::operation work("graph", {}, uses);
-    while (times-- > 0) detail::backend::launch_graph(work.launch(), handle_);
+    executable_->launch(uses, times);
   }
 
  private:
   void check_launch(std::int64_t times) const {
     using detail::message;
     detail::forbid_recording("launch", "launches another graph");
-    if (!handle_) throw value_error("launch: the graph has been moved from");
+    if (!executable_) throw value_error("launch: the graph has been moved from");
     if (times < 0) throw value_error(message("launch: the count ", times, " is negative"));
     if (const int current = detail::backend::current_device(); current != device_) {
       throw value_error(message("launch: the graph was recorded on device ", device_,
@@ -120,7 +119,7 @@ class graph {
   }
 
   std::shared_ptr<const detail::graph_contents> contents_;
-  detail::backend::graph_handle handle_;
+  std::shared_ptr<detail::executable_graph> executable_;
   int device_ = 0;
 };
 
