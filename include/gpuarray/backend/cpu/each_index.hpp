@@ -12,9 +12,9 @@ inline constexpr int task_run = 32;
 
 /// Calls `task(i)` for each i below a positive `count`, in any order.
 template <class Task>
-void run_each_index(const queue& on, std::int64_t count, const Task& task) {
+void run_each_index(const queue& on, std::int64_t count, const Task& task, int elements_each = 1) {
   submit(on, [=] {
-    parallel_for(count, count, [&](std::int64_t begin, std::int64_t end) {
+    parallel_for(count, count * elements_each, [&](std::int64_t begin, std::int64_t end) {
       for (std::int64_t index = begin; index < end; ++index) task(index);
     });
   });

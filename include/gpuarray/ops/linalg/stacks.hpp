@@ -154,7 +154,8 @@ void for_each_entry(const char* name, const region& model, const use_list& uses,
   operation work(name, model.shape, uses);
   backend::run_each_index(
       work.launch(), model.size() / length * ceil_div(length, backend::task_run),
-      at_entries<Function, backend::task_run>{model.shape[1], model.shape[2], runs_down, function});
+      at_entries<Function, backend::task_run>{model.shape[1], model.shape[2], runs_down, function},
+      static_cast<int>(min_of(length, std::int64_t{backend::task_run})));
 }
 
 template <class T>
