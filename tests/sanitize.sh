@@ -31,9 +31,8 @@ declare -A planted=([memcheck]='Invalid __global__ write' [racecheck]='Race repo
   [initcheck]='Uninitialized __global__ memory read' [synccheck]='Barrier error')
 # memcheck's search for stream-ordered races does not know that a finished event orders what follows,
 # and initcheck does not see the bulk stores with which cuBLAS writes what the host then copies.
-# The kernels with which cuSOLVER balances a matrix for eig read unwritten memory, to no effect.
 declare -A options=([memcheck]='--leak-check full'
-  [initcheck]='--check-api-memory-access no --kernel-name-exclude kns=gebal_'
+  [initcheck]='--check-api-memory-access no'
   [racecheck]='--kernel-name-exclude kns=_ZN3cub --racecheck-num-workers 2' [synccheck]='')
 for tool in "${tools[@]}"; do
   [[ -v planted[$tool] ]] || { echo "$tool is not one of ${!planted[*]}" >&2 && exit 2; }
@@ -46,6 +45,7 @@ run() {
   read -ra flags <<<"${options[$tool]}"
   # Each process needs a port of its own, and by default only ten are tried.
   timeout --kill-after 10 "$limit" "$sanitizer" --tool "$tool" "${flags[@]}" --error-exitcode 99 \
+    --suppressions "$(dirname "$0")/cuda/cusolver_reads.xml" \
     --max-connections $((4 * jobs + 10)) --print-limit 20 --num-callers-host 12 \
     "$binary" --no-colors --duration "$@" >"$logs/$tool.$name.log" 2>&1 || status=$?
   echo "$status $((SECONDS - start))" >"$logs/$tool.$name.status"
@@ -97,7 +97,7 @@ cat <<END
 Left out: the suites 'large' (gigabytes), 'holds' (they stall a stream), 'repetitive' (minutes
 under these tools), 'whole GPU' (they use up or measure its free memory) and 'CUDA errors' (they
 make calls fail on purpose).
-racecheck skips CUB's kernels.
+racecheck skips CUB's kernels, and initcheck the reads of three kinds of cuSOLVER's.
 The property tests draw $GPUARRAY_PROPERTY_CASES cases beside their fixed shapes. Logs go to $logs.
 END
 
