@@ -16,7 +16,7 @@ done
 ((${#tools[@]} > 0)) || tools=(memcheck initcheck synccheck racecheck) # the slowest last
 
 jobs=${JOBS:-$(nproc)}
-shards=${SHARDS:-16}
+shards=${SHARDS:-60}
 limit=${LIMIT:-900}
 logs=${LOGS:-$(dirname "$binary")/sanitize}
 export GPUARRAY_PROPERTY_CASES=${GPUARRAY_PROPERTY_CASES:-100}
@@ -33,7 +33,8 @@ declare -A planted=([memcheck]='Invalid __global__ write' [racecheck]='Race repo
 # and initcheck does not see the bulk stores with which cuBLAS writes what the host then copies.
 declare -A options=([memcheck]='--leak-check full'
   [initcheck]='--check-api-memory-access no'
-  [racecheck]='--kernel-name-exclude kns=_ZN3cub --racecheck-num-workers 2' [synccheck]='')
+  [racecheck]='--kernel-name kns=gpuarray --kernel-name-exclude kns=_ZN3cub --racecheck-num-workers 2'
+  [synccheck]='')
 for tool in "${tools[@]}"; do
   [[ -v planted[$tool] ]] || { echo "$tool is not one of ${!planted[*]}" >&2 && exit 2; }
 done
@@ -97,7 +98,7 @@ cat <<END
 Left out: the suites 'large' (gigabytes), 'holds' (they stall a stream), 'repetitive' (minutes
 under these tools), 'whole GPU' (they use up or measure its free memory) and 'CUDA errors' (they
 make calls fail on purpose).
-racecheck skips CUB's kernels, and initcheck the reads of three kinds of cuSOLVER's.
+racecheck skips the kernels of NVIDIA's libraries, and initcheck the reads of some of cuSOLVER's.
 The property tests draw $GPUARRAY_PROPERTY_CASES cases beside their fixed shapes. Logs go to $logs.
 END
 

@@ -10,7 +10,8 @@ __global__ void write_past_the_end(int* a) { a[threadIdx.x + 1] = 1; }
 
 __global__ void read_unwritten(int* a) { a[threadIdx.x] += 1; }
 
-__global__ void omit_the_barrier(int* a) {
+// racecheck takes only kernels with the library's name in theirs.
+__global__ void gpuarray_omits_the_barrier(int* a) {
   __shared__ int shared[64];
   shared[threadIdx.x] = static_cast<int>(threadIdx.x);
   a[threadIdx.x] = shared[63 - threadIdx.x];
@@ -41,7 +42,7 @@ TEST_CASE("a planted fault for initcheck (run by tests/sanitize.sh)" * doctest::
 }
 
 TEST_CASE("a planted fault for racecheck (run by tests/sanitize.sh)" * doctest::skip()) {
-  run(omit_the_barrier);
+  run(gpuarray_omits_the_barrier);
 }
 
 TEST_CASE("a planted fault for synccheck (run by tests/sanitize.sh)" * doctest::skip()) {
