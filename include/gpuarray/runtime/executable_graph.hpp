@@ -45,10 +45,7 @@ class retired_graphs {
 
   void destroy_finished() {
     const std::lock_guard lock(mutex_);
-    graphs_.erase_if([](retired& each) {
-      each.launches.erase_if([](const auto& work) { return work->is_finished(); });
-      return each.launches.empty();
-    });
+    graphs_.erase_if([](retired& each) { return all_finished(each.launches); });
   }
 
   std::mutex mutex_;

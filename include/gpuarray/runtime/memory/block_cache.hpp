@@ -21,7 +21,7 @@ class block_cache {
       const std::lock_guard lock(mutex_);
       for (block* at = idle_.end(); at != idle_.begin();) {
         --at;
-        if (at->kind != kind || at->capacity != capacity || !at->is_finished()) continue;
+        if (at->kind != kind || at->capacity != capacity || !all_finished(at->pending)) continue;
         std::byte* data = at->data;
         idle_.erase(at);
         return data;
@@ -52,7 +52,7 @@ class block_cache {
         const std::int64_t weight = at->capacity > least_weight ? at->capacity : least_weight;
         if (pinned && weight <= bytes_to_keep) {
           bytes_to_keep -= weight;
-        } else if (at->is_finished()) {
+        } else if (all_finished(at->pending)) {
           surplus.push_back(std::move(*at));
           idle_.erase(at);
         }
@@ -69,11 +69,6 @@ class block_cache {
     std::byte* data;
     std::int64_t capacity;
     epoch_list pending;
-
-    bool is_finished() {
-      pending.erase_if([](const auto& work) { return work->is_finished(); });
-      return pending.empty();
-    }
   };
 
   static constexpr std::int64_t usual_bytes = 256 << 20;

@@ -15,6 +15,12 @@ namespace GPUARRAY_NAMESPACE::detail {
 
 using epoch_list = small_vector<std::shared_ptr<stream_epoch>, 1>;
 
+/// Never waits. It drops the epochs that have ended, so that none is asked again.
+inline bool all_finished(epoch_list& pending) {
+  pending.erase_if([](const auto& work) { return work->is_finished(); });
+  return pending.empty();
+}
+
 /// Which streams may still be using which bytes of one allocation.
 class use_log {
  public:
