@@ -38,6 +38,7 @@ void shared_parts(floats& a, floats& b) {
 
 void moves(floats& a, const floats& b, const ints& i) {
   a = ga::roll(ga::lazy(b), 1, 0) + ga::pad(ga::lazy(b), 1) + b(i);
+  a = ga::roll(ga::lazy(b), 1) + ga::roll(ga::lazy(b), 2) + ga::roll(ga::lazy(b), 3);
   a = ga::concatenate({a, b});
   a(i) = b;
   a(i) *= b;

@@ -45,4 +45,9 @@ class large_routes {
   setting_scope<std::int64_t> launches_;
 };
 
+// Also peels a stencil, however thick its border.
+class any_border : large_routes {
+  setting_scope<std::int64_t> share_{gpuarray::detail::settings().peeled_share, 1};
+};
+
 }  // namespace support

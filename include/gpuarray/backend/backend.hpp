@@ -18,6 +18,7 @@
 #include <gpuarray/backend/cuda/few_rows.hpp>
 #include <gpuarray/backend/cuda/fused_rows.hpp>
 #include <gpuarray/backend/cuda/pairs.hpp>
+#include <gpuarray/backend/cuda/peeled.hpp>
 #include <gpuarray/backend/cuda/product.hpp>
 #include <gpuarray/backend/cuda/reduce.hpp>
 #else
@@ -33,6 +34,7 @@
 #include <gpuarray/backend/cpu/fused_rows.hpp>
 #include <gpuarray/backend/cpu/graph.hpp>
 #include <gpuarray/backend/cpu/memory.hpp>
+#include <gpuarray/backend/cpu/peeled.hpp>
 #include <gpuarray/backend/cpu/product.hpp>
 #include <gpuarray/backend/cpu/reduce.hpp>
 #include <gpuarray/backend/cpu/stream.hpp>

@@ -10,6 +10,7 @@
 #include <gpuarray/backend/cuda/kernels/fused_rows.hpp>
 #include <gpuarray/backend/cuda/kernels/histogram.hpp>
 #include <gpuarray/backend/cuda/kernels/pairs.hpp>
+#include <gpuarray/backend/cuda/kernels/peeled.hpp>
 #include <gpuarray/backend/cuda/kernels/product.hpp>
 #include <gpuarray/backend/cuda/kernels/program.hpp>
 #include <gpuarray/backend/cuda/kernels/recurrence.hpp>

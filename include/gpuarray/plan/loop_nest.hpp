@@ -28,6 +28,14 @@ inline strided_operand strided_over(const dims& shape, const footprint& elements
           elements.base == nullptr};
 }
 
+/// The operand after so many `steps` along each axis, or with a `sign` of -1 before them.
+inline strided_operand advanced(strided_operand operand, const dims& steps, int sign = 1) {
+  for (int axis = 0; axis < steps.size(); ++axis) {
+    operand.origin += sign * steps[axis] * operand.strides[axis] * operand.itemsize;
+  }
+  return operand;
+}
+
 /// Loops that several operands take together. Axis 0 is the innermost, and there is at least one.
 /// A launch lists its outputs first, and then the inputs of its formula.
 struct loop_nest {

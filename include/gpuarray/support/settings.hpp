@@ -24,6 +24,8 @@ struct test_settings {
   /// Latency bounds a launch of so few elements, so it is spread over many threads, and not tiled.
   /// Four rolls of 101 by 101 elements then take 1.4 microseconds on an H100, against 2.3.
   std::int64_t small_launch_size = 1 << 17;
+  /// A stencil's border is peeled off if it is less than one part in so many.
+  std::int64_t peeled_share = 8;
   /// The solvers leave a matrix with a longer side to their library.
   std::int64_t small_matrix_limit = INT64_MAX;
   /// Without tensor cores and clusters, kernels run as on a T4.

@@ -40,7 +40,7 @@ from expressions import (
     View,
     applied,
 )
-from moves import MOVES, SLICE, Moved, Plan, widened, window
+from moves import MOVES, SHIFTS, SLICE, Move, Moved, Plan, widened, window
 from products import PRODUCTS
 from reductions import REDUCTIONS, Reduction
 
@@ -140,6 +140,7 @@ class ExpressionAuthor:
             self.sharing: 3 * (depth > 1),
             self.moved: 4,
             self.two_slices: 0.7,
+            self.stencil: 0.7,
             self.rows: 2 * heavy,
             self.reduced: 1.2 * heavy,
             self.product: 1.2 * heavy,
@@ -201,8 +202,8 @@ class ExpressionAuthor:
         other = self.part(frame, self.twin(body)) if self.chance(0.5) else part
         return self.combined(part, self.combined(other, self.leaf(frame, False)))
 
-    def moved(self, frame: Frame, depth: int, full: bool) -> Node:
-        move, name = self.entry(MOVES), self.name("m")
+    def moved(self, frame: Frame, depth: int, full: bool, moves: list[Move] = MOVES) -> Node:
+        move, name = self.entry(moves), self.name("m")
 
         def plan(case: Case) -> Plan:
             return case.once(name, lambda: move.plan(case, frame.shape(case)))
@@ -215,6 +216,11 @@ class ExpressionAuthor:
         return Moved(
             promoted([each.element for each in operands]), True, operands, move, name, plan
         )
+
+    def stencil(self, frame: Frame, depth: int, full: bool) -> Node:
+        """Enough rolls and pads for a launch to peel their border off."""
+        first, *others = (self.moved(frame, 1, True, SHIFTS) for _ in range(3))
+        return self.combined(first, self.combined(*others))
 
     def two_slices(self, frame: Frame, depth: int, full: bool) -> Node:
         """Of one part. They are often equal."""

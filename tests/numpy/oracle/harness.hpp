@@ -94,6 +94,8 @@ class cases {
     for (const auto& [id, records] : records_) {
       current_ = id;
       const support::large_routes routes(id % 2 == 0);
+      auto& share = ga::detail::settings().peeled_share;
+      const support::setting_scope<std::int64_t> borders(share, id % 4 == 0 ? 1 : share);
       try {
         program(*this);
       } catch (const std::exception& error) {

@@ -155,16 +155,19 @@ def joined(case: Case, shape: Shape) -> Plan:
 
 SLICE = Move("oracle::sliced({0}, {a})", sliced, weight=2)
 PAD_MODES = ["edge", "reflect", "symmetric", "wrap"]
-MOVES = [
-    SLICE,
-    Move("ga::transpose({0}, {a})", transposed),
-    Move("ga::flip({0}, {a})", flipped, True),
-    Move("ga::reshape({0}, {a})", reshaped),
+SHIFTS = [
     Move("ga::roll({0}, {a}[0], {b}[0])", rolled, True, weight=2),
     Move("ga::roll({0}, {a}, {b})", rolled_along_several, True),
     Move("ga::roll({0}, {a}[0])", rolled_flat, True, weight=0.5),
     Move("ga::pad({0}, {a}, 1)", padded(["constant"]), border=1),
     Move("ga::pad({0}, {a}, static_cast<ga::pad_mode>({b}[0]))", padded(PAD_MODES)),
+]
+MOVES = [
+    SLICE,
+    Move("ga::transpose({0}, {a})", transposed),
+    Move("ga::flip({0}, {a})", flipped, True),
+    Move("ga::reshape({0}, {a})", reshaped),
+    *SHIFTS,
     Move("ga::tile({0}, {a})", tiled, weight=0.5),
     Move("ga::repeat({0}, {a}[0], {b}[0])", repeated, weight=0.5),
     Move("ga::tril({0}, {a}[0])", triangle(np.tril), True, weight=0.3),

@@ -120,9 +120,10 @@ class lowering<Term, Inlined, Survey, std::index_sequence<K...>, std::index_sequ
   }
 
   /// Calls `use(formula, inputs)` with the fastest form that the back end has for `Job` over `rank`
-  /// axes. A form that types rule out is not compiled.
-  template <job Job, class Use>
-  void run(int rank, const Use& use) const {
+  /// axes. A form that types rule out is not compiled. A formula that fetches is first offered to
+  /// `peel(lowering)`, which may decline.
+  template <job Job, class Use, class... Peel>
+  void run(int rank, const Use& use, const Peel&... peel) const {
     constexpr bool may_differ = Term::wiring_type::merged && Survey::facts.repeats;
     // Programs fetch slowly, so a small formula stays a `let` and fetches again at each use.
     constexpr bool unshares = may_differ && Inlined == inlined::nothing &&
@@ -133,8 +134,12 @@ class lowering<Term, Inlined, Survey, std::index_sequence<K...>, std::index_sequ
           term<typename Term::formula_type, typename unshared<typename Term::wiring_type>::type>;
       if (!has_one_of_each()) {
         spelled_out all{whole_.at, whole_.formula};
-        return lowering<spelled_out, Inlined>(temporaries_, all).template run<Job>(rank, use);
+        return lowering<spelled_out, Inlined>(temporaries_, all)
+            .template run<Job>(rank, use, peel...);
       }
+    }
+    if constexpr (Survey::facts.has_fetch) {
+      if ((peel(*this) || ...)) return;
     }
     region_list inputs;
     if constexpr (let_rank<Job>() >= 0) {

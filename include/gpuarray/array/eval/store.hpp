@@ -5,6 +5,7 @@
 
 #include <gpuarray/array/eval/growth.hpp>
 #include <gpuarray/array/eval/lowering.hpp>
+#include <gpuarray/array/eval/peeler.hpp>
 #include <gpuarray/array/eval/targets.hpp>
 #include <gpuarray/array/expr/combine.hpp>
 #include <gpuarray/plan/fused_rows.hpp>
@@ -133,7 +134,8 @@ void store_elementwise(evaluation& temporaries, const char* name, const region* 
     written.commit();
   };
   lowering<Term, inlined::nothing>(temporaries, statement)
-      .template run<job::elementwise>(targets[0]->rank(), launch);
+      .template run<job::elementwise>(targets[0]->rank(), launch,
+                                      peeler<Outputs...>{temporaries, name, targets});
 }
 
 template <bool ToView, class... Outputs, class Term>

@@ -11,12 +11,6 @@
 
 namespace GPUARRAY_NAMESPACE::detail::backend {
 
-template <class Formula>
-inline constexpr bool has_many_inputs = false;
-template <class Inputs, class Indices, class... Bindings>
-inline constexpr bool has_many_inputs<let<Inputs, Indices, Bindings...>> =
-    Inputs::size > tuning::let_inputs;
-
 /// The size of the result bounds the number of outputs, since each takes at least a byte.
 template <class Let>
 inline constexpr bool fits_stepwise =

@@ -13,6 +13,8 @@ template <class Formula>
 inline constexpr bool tiles_pairs = false;
 template <class Formula>
 inline constexpr bool heeds_alarm = false;
+template <class Let, class... Outputs>
+inline constexpr bool gains_by_peeling = false;
 inline constexpr bool avoids_repeated_loads = false;
 inline constexpr bool multiplies_few_rows = false;
 inline constexpr int task_run = 1;
@@ -20,6 +22,7 @@ inline constexpr int task_run = 1;
 GPUARRAY_NEEDS_CUDA(run_elementwise)
 GPUARRAY_NEEDS_CUDA(run_unless_alarmed)
 GPUARRAY_NEEDS_CUDA(run_transposed)
+GPUARRAY_NEEDS_CUDA(run_peeled)
 GPUARRAY_NEEDS_CUDA(run_reduction)
 GPUARRAY_NEEDS_CUDA(run_second_stage)
 GPUARRAY_NEEDS_CUDA(tile_pairs)

@@ -45,6 +45,17 @@ struct elementwise_arguments {
   }
 };
 
+/// Where pack `p` of this thread lies, if its block is number `band`.
+template <class Formula, class Arguments>
+GPUARRAY_DEVICE auto locate_in_block(const Arguments& arguments, std::uint32_t band, int p) {
+  constexpr int warps = elementwise_threads<Formula> / warp_size;
+  const std::uint32_t across =
+      arguments.blocks_across.divide(band) * warp_size + threadIdx.x % warp_size;
+  const std::uint32_t run =
+      (band * warps + threadIdx.x / warp_size) * elementwise_packs<Formula> + p;
+  return arguments.locate(run * arguments.blocks_across.divisor * warp_size + across);
+}
+
 /// What block number `band` does. A thread issues all loads before any use.
 template <class... Outputs, class Formula, class Arguments>
 GPUARRAY_DEVICE void run_block(const Arguments& arguments, const Formula& formula,
@@ -57,15 +68,9 @@ GPUARRAY_DEVICE void run_block(const Arguments& arguments, const Formula& formul
     return load_packs<Formula, width, sizeof...(Outputs), from>(arguments.operands, at);
   };
 
-  constexpr int warps = elementwise_threads<Formula> / warp_size;
-  const std::uint32_t across =
-      arguments.blocks_across.divide(band) * warp_size + threadIdx.x % warp_size;
   decltype(arguments.locate(0)) at[packs];
 #pragma unroll
-  for (int p = 0; p < packs; ++p) {
-    const std::uint32_t run = (band * warps + threadIdx.x / warp_size) * packs + p;
-    at[p] = arguments.locate(run * arguments.blocks_across.divisor * warp_size + across);
-  }
+  for (int p = 0; p < packs; ++p) at[p] = locate_in_block<Formula>(arguments, band, p);
   wait_for_previous_kernel();
 
   decltype(load(at[0])) inputs[packs];

@@ -10,6 +10,12 @@ namespace GPUARRAY_NAMESPACE::detail::backend {
 
 inline constexpr int stepwise_rank = 4;
 
+template <class Formula>
+inline constexpr bool has_many_inputs = false;
+template <class Inputs, class Indices, class... Bindings>
+inline constexpr bool has_many_inputs<let<Inputs, Indices, Bindings...>> =
+    Inputs::size > tuning::let_inputs;
+
 /// Narrow elements take a whole register each.
 template <class Let, class... Outputs>
 inline constexpr int stepwise_width =
@@ -87,12 +93,20 @@ struct column {
   }
 };
 
-/// The elementwise kernel for a `let` with many inputs. It loads them as each binding needs them,
-/// an element at a time, which takes few registers and little code.
-template <class Let, class... Outputs>
-__global__ void __launch_bounds__(stepwise_threads<Let>) stepwise_kernel(
-    GPUARRAY_GRID_CONSTANT stepwise_arguments<operand_count<Let, Outputs...>> arguments,
-    GPUARRAY_GRID_CONSTANT Let formula) {
+template <class... Outputs, class Let, int V>
+GPUARRAY_DEVICE void run_column(const Let& formula, const stepwise_operand* operands,
+                                const column<V>& at) {
+  const auto load = [&](auto type, int number) {
+    return at.template load<typename decltype(type)::type>(operands[sizeof...(Outputs) + number]);
+  };
+  run_bindings<V>(formula, load, evaluating<V>{at.count}, [&](const auto& body, const auto& packs) {
+    deliver_results<V, Outputs...>(body, packs, at.count,
+                                   [&](int k, const auto& out) { at.store(operands[k], out); });
+  });
+}
+
+template <class... Outputs, class Arguments, class Let>
+GPUARRAY_DEVICE void run_stepwise_block(const Arguments& arguments, const Let& formula) {
   constexpr int width = stepwise_width<Let, Outputs...>;
   const stepwise_grid& grid = arguments.grid;
   std::uint32_t rest = blockIdx.x * stepwise_threads<Let> + threadIdx.x;
@@ -109,17 +123,16 @@ __global__ void __launch_bounds__(stepwise_threads<Let>) stepwise_kernel(
   at.count = built_in::min(static_cast<int>(last_row) + 1 - first_row, grid.pack_rows);
   at.coordinates[1] = first_row + at.count - 1;
   wait_for_previous_kernel();
-  if (!exists || at.count <= 0) return;
+  if (exists && at.count > 0) run_column<Outputs...>(formula, arguments.operands, at);
+}
 
-  const stepwise_operand* const operands = arguments.operands;
-  const auto load = [&](auto type, int number) {
-    return at.template load<typename decltype(type)::type>(operands[sizeof...(Outputs) + number]);
-  };
-  run_bindings<width>(
-      formula, load, evaluating<width>{at.count}, [&](const auto& body, const auto& packs) {
-        deliver_results<width, Outputs...>(
-            body, packs, at.count, [&](int k, const auto& out) { at.store(operands[k], out); });
-      });
+/// The elementwise kernel for a `let` with many inputs. It loads them as each binding needs them,
+/// an element at a time, which takes few registers and little code.
+template <class Let, class... Outputs>
+__global__ void __launch_bounds__(stepwise_threads<Let>) stepwise_kernel(
+    GPUARRAY_GRID_CONSTANT stepwise_arguments<operand_count<Let, Outputs...>> arguments,
+    GPUARRAY_GRID_CONSTANT Let formula) {
+  run_stepwise_block<Outputs...>(arguments, formula);
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail::backend
