@@ -210,3 +210,20 @@ TEST_CASE_FIXTURE(each_route, "on overlap the smaller side is copied") {
   CHECK(temporaries([&] { d(0) = ga::roll(ga::lazy(d), 1)(0); }) == n);
   CHECK(follows(d(0), n, [](int64_t i) { return wrap(i - 1, n * n); }));
 }
+
+// A part for each mention would take a lattice-Boltzmann step past the limit on a kernel's
+// arguments.
+TEST_CASE("a program fetches a named roll once, however often it is mentioned") {
+  namespace detail = ga::detail;
+  const auto r = ga::roll(ga::lazy(counting<int>({4, 50})), {1, 2}, {0, 1});
+  const auto sum = term_of(r + r + r + r + r + r + r + r + r);
+  detail::evaluation temporaries(*sum.at);
+  std::size_t parts = 0;
+  detail::lowering<std::remove_const_t<decltype(sum)>, detail::inlined::nothing>(temporaries, sum)
+      .run<detail::job::elementwise>(ga::max_rank,
+                                     [&](const auto& formula, const auto& /*inputs*/) {
+                                       if constexpr (requires { formula.parts; })
+                                         parts = formula.parts.size();
+                                     });
+  CHECK(parts == 2);
+}

@@ -57,10 +57,17 @@ class census {
     }
   }
 
-  /// Fills in a program, which loads each array once. `kinds` has a number for each step.
+  /// Fills in a program, which loads each array once. It computes each node once too, though a
+  /// named roll is a step for each mention. `kinds` has a number for each step.
   GPUARRAY_PREBUILT void write(program_parts& to, region_list& inputs, const int* kinds,
                                const std::shared_ptr<const void>& last_body, bool in_rows) const {
+    small_vector<int, 16> numbers;
     for (const part& each : parts_) {
+      const part* same = parts_.begin();
+      while (same->at != each.at || kinds[same->step] != kinds[each.step]) ++same;
+      numbers.push_back(same == &each ? static_cast<int>(to.parts.size())
+                                      : int{numbers[same - parts_.begin()]});
+      if (same != &each) continue;
       const step_outline& step = steps_[each.step];
       const bool is_last = each.reached_by == nullptr;
       to.parts.push_back({kinds[each.step],
@@ -70,8 +77,9 @@ class census {
                           {}});
       for (std::size_t i = 0; i < each.sources.size(); ++i) {
         const auto [elements, earlier] = each.sources[i];
-        to.parts.back().sources.push_back(
-            elements == nullptr ? earlier : ~number_of(*elements, step.formats[i], to, inputs));
+        to.parts.back().sources.push_back(elements == nullptr
+                                              ? numbers[earlier]
+                                              : ~number_of(*elements, step.formats[i], to, inputs));
       }
     }
   }
