@@ -16,7 +16,7 @@ done
 ((${#tools[@]} > 0)) || tools=(memcheck initcheck synccheck racecheck) # the slowest last
 
 jobs=${JOBS:-$(nproc)}
-shards=${SHARDS:-60}
+shards=${SHARDS:-180}
 limit=${LIMIT:-900}
 logs=${LOGS:-$(dirname "$binary")/sanitize}
 export GPUARRAY_PROPERTY_CASES=${GPUARRAY_PROPERTY_CASES:-100}
@@ -52,10 +52,16 @@ run() {
   echo "$status $((SECONDS - start))" >"$logs/$tool.$name.status"
 }
 
+# racecheck sometimes loses track of a launch, and then checks nothing reliably.
+run_with_retry() {
+  run "$@"
+  if grep -q 'failure to track a kernel launch' "$logs/$1.$2.log"; then run "$@"; fi
+}
+
 running=0
 start() {
   if ((running < jobs)); then ((++running)); else wait -n; fi
-  run "$@" &
+  run_with_retry "$@" &
 }
 
 # Prints the tool's line, its slow cases, and what went wrong.
