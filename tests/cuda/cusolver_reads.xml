@@ -4,7 +4,7 @@
   <record>
     <kind>Initcheck</kind>
     <where>
-      <func>.*(gebal_|geqr2_smem_domino|lacpy_kernel|sytrd4_gpu).*</func>
+      <func>.*(gebal_|lacpy_kernel|sytrd4_gpu).*</func>
     </where>
   </record>
 </ComputeSanitizerOutput>

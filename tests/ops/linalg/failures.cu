@@ -79,6 +79,8 @@ std::vector<named_call> every_call() {
 
 }  // namespace
 
+TEST_SUITE_BEGIN("solvers");
+
 TEST_CASE("a singular or indefinite matrix is an error that says which it is") {
   const doubles singular{{1, 2}, {2, 4}};
   CHECK(throws<linalg_error>([&] { return linalg::solve(singular, doubles{1, 1}); },
@@ -259,3 +261,5 @@ TEST_CASE("threads solve at once on streams of their own, also after trim_memory
     }
   }
 }
+
+TEST_SUITE_END();

@@ -296,7 +296,28 @@ void for_all_types() {
   });
 }
 
+void check_underflow(int64_t n) {
+  const host_stack any(noise_stack(1, n, n, 3).on_device<float>({n, n}));
+  const host_stack both = any + adjoint(any);
+  const auto graded = [&](int64_t k, int64_t i, int64_t j) {
+    return both(k, i, j) * std::pow(1e-13, static_cast<double>(i + j) / static_cast<double>(n));
+  };
+  const auto blocks = [](int64_t, int64_t i, int64_t j) { return i / 20 == j / 20 ? 2.0 : 1.0; };
+  const auto ones = [](int64_t, int64_t, int64_t) { return 1.0; };
+  int kind = 0;
+  for (const host_stack& matrix :
+       {weakly_coupled(both), 1e-12 * weakly_coupled(both), host_stack(1, n, n, graded),
+        host_stack(1, n, n, blocks), host_stack(1, n, n, ones)}) {
+    INFO("side ", n, ", kind ", kind);
+    CHECK(decomposes(matrix.on_device<float>({n, n})));
+    CHECK(decomposes(matrix.on_device<double>({n, n})));
+    ++kind;
+  }
+}
+
 }  // namespace
+
+TEST_SUITE_BEGIN("solvers");
 
 TEST_CASE("solve, inv and lu_solve leave small residuals") { for_all_types<systems>(); }
 
@@ -311,22 +332,12 @@ TEST_CASE("qr and svd give orthonormal factors that rebuild the matrix") {
 TEST_CASE("eigh and eig give eigenpairs") { for_all_types<eigenpairs>(); }
 
 TEST_CASE("underflow does not spoil the eigenpairs or the SVD of a large matrix") {
-  for (const int64_t n : {95, 176}) {
-    const host_stack any(noise_stack(1, n, n, 3).on_device<float>({n, n}));
-    const host_stack both = any + adjoint(any);
-    const auto graded = [&](int64_t k, int64_t i, int64_t j) {
-      return both(k, i, j) * std::pow(1e-13, static_cast<double>(i + j) / static_cast<double>(n));
-    };
-    const auto blocks = [](int64_t, int64_t i, int64_t j) { return i / 20 == j / 20 ? 2.0 : 1.0; };
-    const auto ones = [](int64_t, int64_t, int64_t) { return 1.0; };
-    int kind = 0;
-    for (const host_stack& matrix :
-         {weakly_coupled(both), 1e-12 * weakly_coupled(both), host_stack(1, n, n, graded),
-          host_stack(1, n, n, blocks), host_stack(1, n, n, ones)}) {
-      INFO("side ", n, ", kind ", kind);
-      CHECK(decomposes(matrix.on_device<float>({n, n})));
-      CHECK(decomposes(matrix.on_device<double>({n, n})));
-      ++kind;
-    }
-  }
+  check_underflow(95);
 }
+
+// Under initcheck, cuSOLVER does not finish one SVD of this size in five minutes.
+TEST_CASE("underflow does not spoil those of a larger one" * doctest::test_suite("repetitive")) {
+  check_underflow(176);
+}
+
+TEST_SUITE_END();

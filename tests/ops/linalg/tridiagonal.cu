@@ -42,6 +42,8 @@ verdict solves_lines(int64_t lines, int64_t n) {
 
 }  // namespace
 
+TEST_SUITE_BEGIN("solvers");
+
 TEST_CASE("solve_tridiagonal solves each line, and ignores the corners") {
   for (const int64_t lines : {0, 1, 3, 300}) {
     for (const int64_t n : {0, 1, 2, 37, 160}) {
@@ -75,3 +77,5 @@ TEST_CASE("solve_tridiagonal refuses bad shapes, and shows a zero pivot in its r
     CHECK_FALSE(std::isfinite(value));
   }
 }
+
+TEST_SUITE_END();

@@ -130,6 +130,8 @@ void check_records(int64_t n, const recorded_values& expect) {
 
 }  // namespace
 
+TEST_SUITE_BEGIN("solvers");
+
 TEST_CASE("the solvers give NumPy's and SciPy's values") {
   for (const int64_t n : {3, 17}) {
     check_records<double>(n, {text("real ", n), 1e-9});
@@ -277,3 +279,5 @@ TEST_CASE("linalg has the Array API standard's spellings, over the last two axes
   CHECK(holds(linalg::matmul(stack, x), {2, 2}, {2, 8, 14, 20}));
   CHECK(holds(linalg::outer(x, x), {2, 2}, {1, 2, 2, 4}));
 }
+
+TEST_SUITE_END();
