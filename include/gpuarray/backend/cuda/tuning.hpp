@@ -20,8 +20,8 @@ inline constexpr int elementwise_packs = 2;
 inline constexpr int fetch_pack_bytes = 32;
 /// With 64 and 256, embedding takes 13% and 5% longer.
 inline constexpr int fetch_threads = 128;
-/// A stencil with more rolls for each float that it stores is peeled. With six, a cube of side 400
-/// would take 213 against 206. With eight, gradient_magnitude would take 307 unpeeled.
+/// A stencil with more rolls for each float that it stores is peeled. On an H200 a cube of side
+/// 400, with six, takes 213 peeled and 203 unpeeled. gradient_magnitude has eight: 161 and 313.
 inline constexpr int unpeeled_rolls = 6;
 /// Packs cut from rows this short are part padding. Running them down the columns instead takes a
 /// softmax over axis 0 of ten columns from 1815 to 1650, and costs center_xyz 1%.
