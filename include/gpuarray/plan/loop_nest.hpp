@@ -68,6 +68,13 @@ inline dims row_major_order(int rank) {
   return order;
 }
 
+/// The entries of `list` at `axes`, in their order.
+inline dims entries_at(const dims& list, const dims& axes) {
+  dims result;
+  for (const std::int64_t axis : axes) result.push_back(list[axis]);
+  return result;
+}
+
 /// Whether a step along `outer` takes every operand as far as `steps` along `inner` do.
 inline bool continue_evenly(const std::vector<strided_operand>& operands, std::int64_t inner,
                             std::int64_t steps, std::int64_t outer) {
@@ -93,9 +100,7 @@ inline loop_nest make_nest(const dims& shape, std::vector<strided_operand> opera
     }
   }
   for (strided_operand& operand : operands) {
-    dims strides;
-    for (const std::int64_t axis : loops) strides.push_back(operand.strides[axis]);
-    operand.strides = loops.empty() ? dims{0} : strides;
+    operand.strides = loops.empty() ? dims{0} : entries_at(operand.strides, loops);
   }
   if (loops.empty()) nest.extents = 1;
   nest.operands = std::move(operands);

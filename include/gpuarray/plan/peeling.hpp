@@ -31,17 +31,37 @@ struct peeled_nest {
   }
 };
 
+/// The work of a route, in rolls along one axis, or 0 if an `interior` cannot follow it.
+template <class Route>
+inline constexpr int work_in_rolls = 0;
+template <>
+inline constexpr int work_in_rolls<along_axes<bounds::rotated>> = 1;
+template <>
+inline constexpr int work_in_rolls<unravelling> = 3;
+
+/// What a binding loads if it is peeled, and the work that this spares.
+template <class Body>
+struct loaded_by {
+  using type = position;
+  static constexpr int spared_work = 0;
+};
+template <class T, class Route, class Indices, class... Arguments>
+struct loaded_by<indexed_call<fetch<T, Route>, Indices, Arguments...>> {
+  using type = T;
+  static constexpr int spared_work = work_in_rolls<Route>;
+};
+
 /// What a binding does with positions.
 enum class routing : std::uint8_t { none, gives_positions, gives_elements };
 
 template <class Body>
-inline constexpr routing routing_of = routing::none;
-template <>
-inline constexpr routing routing_of<input<position>> = routing::gives_positions;
-template <class T, class Route, class Indices, class... Arguments>
-  requires std::is_same_v<Route, unravelling> || std::is_same_v<Route, along_axes<bounds::rotated>>
-inline constexpr routing routing_of<indexed_call<fetch<T, Route>, Indices, Arguments...>> =
-    element<T> ? routing::gives_elements : routing::gives_positions;
+constexpr routing routing_of() {
+  if (!std::is_same_v<Body, input<position>> && loaded_by<Body>::spared_work == 0) {
+    return routing::none;
+  }
+  return element<typename loaded_by<Body>::type> ? routing::gives_elements
+                                                 : routing::gives_positions;
+}
 
 /// Which bindings of a `let` become loads, and where all the inputs that are left come from.
 template <int Count, int Inputs>
@@ -53,16 +73,16 @@ struct peeling_facts {
   int sources[Count + Inputs] = {};
   int input_count = 0;
   int element_fetches = 0;
-  int routing_work = 0;  ///< in rolls along one axis. Unravelling is as much as three.
+  int routing_work = 0;  ///< in rolls
   bool has_other_fetch = false;
 
   template <class Body, int... Sources>
   constexpr void note(int k, binding<Body, Sources...> /*binding*/) {
     const bool reads_only_positions =
         ((Sources < 0 || routings[max_of(Sources, 0)] == routing::gives_positions) && ...);
-    routings[k] = reads_only_positions ? routing_of<Body> : routing::none;
+    routings[k] = reads_only_positions ? routing_of<Body>() : routing::none;
     element_fetches += routings[k] == routing::gives_elements ? 1 : 0;
-    if constexpr (is_fetch<Body>) routing_work += Body::inputs::size == 2 ? 3 : 1;
+    routing_work += loaded_by<Body>::spared_work;
     if (routings[k] != routing::none) return;
     has_other_fetch = has_other_fetch || is_fetch<Body>;
     for (const int source : {Sources..., -1}) {
@@ -87,11 +107,6 @@ struct peeling_facts {
     return ~input;
   }
 };
-
-template <class Body>
-struct loaded_by : std::type_identity<position> {};
-template <class T, class Route, class Indices, class... Arguments>
-struct loaded_by<indexed_call<fetch<T, Route>, Indices, Arguments...>> : std::type_identity<T> {};
 
 template <class Let>
 struct peeling;
@@ -158,20 +173,25 @@ struct peeling<let<type_list<Inputs...>, std::index_sequence<K...>, Bindings...>
         {{body_for<K, decltype(rebound<K>(Bindings{}))>(formula)}...}};
   }
 
-  template <int Number, class Binding, class Body, class ValueOf>
-  static void follow_one(Binding /*binding*/, [[maybe_unused]] const Body& body,
+  template <class Body, class... Positions>
+  static strided_operand places_of(const Body& body, interior& box, const strided_operand& source,
+                                   const Positions&... positions) {
+    if constexpr (is_fetch<Body>) {
+      using T = typename loaded_by<Body>::type;
+      strided_operand places{source.origin, sizeof(T), source.strides, false, !element<T>};
+      box.follow(body.function.route, places, positions...);
+      return places;
+    } else {
+      return source;
+    }
+  }
+
+  template <int Number, class Body, int... Sources, class ValueOf>
+  static void follow_one(binding<Body, Sources...> /*binding*/, [[maybe_unused]] const Body& body,
                          [[maybe_unused]] interior& box, [[maybe_unused]] const ValueOf& value_of,
                          [[maybe_unused]] strided_operand& places) {
-    if constexpr (facts.routings[Number] != routing::none) places = value_of(Binding::source(0));
-    if constexpr (facts.routings[Number] != routing::none && is_fetch<Body>) {
-      using T = typename loaded_by<Body>::type;
-      places = {places.origin, sizeof(T), places.strides, false, !element<T>};
-      const strided_operand& starts = value_of(Binding::source(1));
-      if constexpr (Body::inputs::size == 2) {
-        box.follow(body.function.route, places, starts);
-      } else {
-        box.follow(body.function.route, places, starts, value_of(Binding::source(2)));
-      }
+    if constexpr (facts.routings[Number] != routing::none) {
+      places = places_of(body, box, value_of(Sources)...);
     }
   }
 };
@@ -186,15 +206,12 @@ GPUARRAY_PREBUILT std::optional<peeled_nest> plan_peeled(
     const dims& shape, const std::vector<strided_operand>& operands,
     callback<std::vector<strided_operand>(interior& box, const std::vector<strided_operand>& given)>
         follow) {
-  loop_nest whole{{}, operands};
-  for (strided_operand& each : whole.operands) each.strides = {};
+  dims loops;
   for (const std::int64_t axis : axes_by_stride(operands.front().strides)) {
-    if (shape[axis] == 1) continue;
-    whole.extents.push_back(shape[axis]);
-    for (std::size_t k = 0; k < operands.size(); ++k) {
-      whole.operands[k].strides.push_back(operands[k].strides[axis]);
-    }
+    if (shape[axis] != 1) loops.push_back(axis);
   }
+  loop_nest whole{entries_at(shape, loops), operands};
+  for (strided_operand& each : whole.operands) each.strides = entries_at(each.strides, loops);
   if (whole.rank() == 0 || whole.rank() > peeled_rank) return std::nullopt;
 
   interior box(whole.extents);

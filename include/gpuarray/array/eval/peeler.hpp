@@ -33,6 +33,7 @@ struct peeler {
  private:
   template <class Let>
   [[nodiscard]] bool launch(const Let& formula, const region_list& inputs) const {
+    // Overlap is guarded first, since updating in place is common and a thick border is rare.
     const safe_targets<Outputs...> written(targets, inputs, conflicts_elementwise);
     const launch_operands operands = written.operands();
     const dims& shape = targets[0]->shape;

@@ -182,6 +182,18 @@ void run_transposed(const queue& on, const Formula& formula, const loop_nest& ne
          {threads, threads * patch_bytes}, arguments, formula);
 }
 
+/// An operand whose packs have one element. It stands still along `axes` that its nest lacks.
+inline stepwise_operand stepwise_along(const dims& axes, const strided_operand& operand) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  stepwise_operand result{reinterpret_cast<char*>(operand.origin), 0, {}};
+  for (int k = 0; k < stepwise_rank; ++k) {
+    if (axes[k] < operand.strides.size()) {
+      result.strides[k] = static_cast<int>(operand.strides[axes[k]]);
+    }
+  }
+  return result;
+}
+
 /// Packs need a second axis as long as they are. If it is shorter, a long first axis is folded into
 /// rows, of which the last may be short, or else the longest of the others takes its place.
 inline void describe_stepwise(const loop_nest& nest, int width, int threads,
@@ -204,12 +216,8 @@ inline void describe_stepwise(const loop_nest& nest, int width, int threads,
           static_cast<std::uint32_t>(plane_size),
           pack_rows};
   for (const strided_operand& operand : nest.operands) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    *operands = {reinterpret_cast<char*>(operand.origin), 0, {}};
-    for (int k = 0; k < stepwise_rank; ++k) {
-      const std::int64_t stride = axes[k] < nest.rank() ? operand.strides[axes[k]] : 0;
-      operands->strides[k] = static_cast<int>(folds && k == 1 ? stride * cols : stride);
-    }
+    *operands = stepwise_along(axes, operand);
+    if (folds) operands->strides[1] = static_cast<int>(operand.strides[0] * cols);
     if (pack_rows > 1) operands->step = -std::int64_t{operands->strides[1]} * operand.itemsize;
     ++operands;
   }

@@ -33,14 +33,8 @@ inline void describe_border(const peeled_nest& plan, border_slabs& slabs,
     slabs.axes[axis] = {narrowed(plan.whole.extents[axis]), narrowed(plan.first[axis]),
                         narrowed(plan.extents[axis]), end};
   }
-  for (const strided_operand& operand : plan.whole.operands) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    *operands = {reinterpret_cast<char*>(operand.origin), 0, {}};
-    for (int axis = 0; axis < plan.whole.rank(); ++axis) {
-      operands->strides[axis] = static_cast<int>(operand.strides[axis]);
-    }
-    ++operands;
-  }
+  const dims axes = every_axis(peeled_rank);
+  for (const strided_operand& each : plan.whole.operands) *operands++ = stepwise_along(axes, each);
 }
 
 template <class... Outputs, class Whole, class Loading>

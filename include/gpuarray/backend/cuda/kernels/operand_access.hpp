@@ -17,6 +17,12 @@ enum class source : std::uint8_t {
   maybe_repeated,  // the same, and its packs may be interleaved
 };
 
+/// Element `j` of a pack whose elements lie a warp apart.
+template <class T>
+GPUARRAY_DEVICE T& interleaved(T* first, int j) {
+  return first[j * std::ptrdiff_t{warp_size}];
+}
+
 /// How a kernel reaches the packs of one operand. The whole grid takes the same branch, except for
 /// packs that the end of a row cuts short.
 struct operand_access {
@@ -44,7 +50,7 @@ struct operand_access {
         return *reinterpret_cast<const pack<T, V>*>(at);
       }
       if (From == source::interleaved || (From != source::cache && count >= interleaved_from)) {
-        return make_pack<T, V>([&](int j) { return first[j * std::ptrdiff_t{warp_size}]; });
+        return make_pack<T, V>([&](int j) { return interleaved(first, j); });
       }
       if (count <= 0) return {};
       if (From != source::unknown && step == 0) {
@@ -66,8 +72,7 @@ struct operand_access {
       *reinterpret_cast<pack<T, V>*>(at) = values;
     } else if (count >= interleaved_from) {
 #pragma unroll
-      for (int j = 0; j < V; ++j)
-        reinterpret_cast<T*>(at)[j * std::ptrdiff_t{warp_size}] = values.get(j);
+      for (int j = 0; j < V; ++j) interleaved(reinterpret_cast<T*>(at), j) = values.get(j);
     } else {
 #pragma unroll
       for (int j = 0; j < V; ++j, at += step) {
@@ -76,6 +81,15 @@ struct operand_access {
     }
   }
 };
+
+/// Whether packs of `count` elements are interleaved in each of the first `N` operands.
+template <int N>
+GPUARRAY_DEVICE bool are_interleaved(const operand_access* operands, int count) {
+  bool all = true;
+#pragma unroll
+  for (int k = 0; k < N; ++k) all &= count >= operands[k].interleaved_from;
+  return all;
+}
 
 template <class... Ts>
 GPUARRAY_FN constexpr int narrow_count(type_list<Ts...> /*inputs*/) {
@@ -116,11 +130,9 @@ GPUARRAY_DEVICE auto load_packs(const operand_access* operands, const Place& at)
   using inputs = typename Formula::inputs;
   if constexpr (From == source::unknown && narrow_count(inputs{}) > 1 && is_narrow<V>) {
     // Joining narrow elements into words waits for them. Under one branch, the waits overlap.
-    bool all_interleaved = true;
-#pragma unroll
-    for (int k = First; k < First + inputs::size; ++k)
-      all_interleaved &= at.count >= operands[k].interleaved_from;
-    if (all_interleaved) return load_packs<Formula, V, First, source::interleaved>(operands, at);
+    if (are_interleaved<inputs::size>(operands + First, at.count)) {
+      return load_packs<Formula, V, First, source::interleaved>(operands, at);
+    }
   }
   return make_each<inputs>([&](auto type, auto number) {
     constexpr int k = First + decltype(number)::value;

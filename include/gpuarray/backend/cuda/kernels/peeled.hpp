@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -69,33 +68,26 @@ template <int V, class... Outputs, class Let, class Place>
 GPUARRAY_DEVICE void run_interior_pack(const Let& formula, const operand_access* operands,
                                        const Place& at) {
   constexpr int first = sizeof...(Outputs);
-  bool all_interleaved = true;
-#pragma unroll
-  for (int k = 0; k < operand_count<Let, Outputs...>; ++k) {
-    all_interleaved &= at.count >= operands[k].interleaved_from;
-  }
-  if (!all_interleaved) {
+  if (!are_interleaved<operand_count<Let, Outputs...>>(operands, at.count)) {
     return store_results<V, Outputs...>(formula, load_packs<Let, V, first>(operands, at), operands,
                                         at);
   }
-  const auto start_of = [&](auto type, int k) {
-    using T = typename decltype(type)::type;
-    return reinterpret_cast<T*>(operands[k].template address<T>(at.offsets[k]));
-  };
   const auto load = [&](auto type, int number) {
     using T = typename decltype(type)::type;
-    const T* const start = start_of(type, first + number);
+    const int k = first + number;
+    const auto* const start = reinterpret_cast<const T*>(operands[k].address<T>(at.offsets[k]));
     if constexpr (element<T>) {
       unpacked<T, V> loaded;
-      for_each_of<V>([&](int j) { loaded.values[j] = start[j * std::ptrdiff_t{warp_size}]; });
+      for_each_of<V>([&](int j) { loaded.values[j] = interleaved(start, j); });
       return loaded;
     } else {
       return pack<T, V>{{reinterpret_cast<std::int64_t>(start), warp_size}};
     }
   };
   const auto store = [&](int k, const auto& values) {
-    auto* const start = start_of(std::type_identity<decltype(values.get(0))>{}, k);
-    for_each_of<V>([&](int j) { start[j * std::ptrdiff_t{warp_size}] = values.get(j); });
+    using T = decltype(values.get(0));
+    auto* const start = reinterpret_cast<T*>(operands[k].address<T>(at.offsets[k]));
+    for_each_of<V>([&](int j) { interleaved(start, j) = values.get(j); });
   };
   run_bindings<V>(formula, load, evaluating<V>{V}, [&](const auto& body, const auto& packs) {
     deliver_results<V, Outputs...>(body, packs, V, store);
