@@ -170,3 +170,24 @@ TEST_CASE("large transfers arrive whole, whatever their last chunk") {
     CHECK(received.back() == 255);
   }
 }
+
+TEST_CASE("the default stream keeps its last small blocks, until trim_memory") {
+  auto& spares = ga::detail::pools().state_of(ga::detail::backend::current_device()).spares;
+  const auto is_kept = [&](int64_t bytes) {
+    std::byte* const block = spares.take(bytes);
+    if (block != nullptr) spares.keep(block, bytes);
+    return block != nullptr;
+  };
+  const auto drop = [](int64_t bytes) { static_cast<void>(ga::empty<std::uint8_t>(bytes)); };
+  const bool keeps_any = ga::detail::settings().keeps_spare_blocks;
+  ga::trim_memory();
+  drop(4 << 20);
+  drop(5 << 20);
+  CHECK(is_kept(4 << 20) == keeps_any);
+  CHECK_FALSE(is_kept(5 << 20));
+  for (int64_t more = 1; more <= 16; ++more) drop(more << 10);
+  CHECK_FALSE(is_kept(4 << 20));
+  CHECK(is_kept(1 << 10) == keeps_any);
+  ga::trim_memory();
+  CHECK_FALSE(is_kept(1 << 10));
+}

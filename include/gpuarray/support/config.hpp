@@ -76,6 +76,14 @@ inline namespace GPUARRAY_ABI GPUARRAY_TAG(GPUARRAY_ABI) {}
 #define GPUARRAY_KEEP_LOOP
 #endif
 
+#if defined(__SANITIZE_ADDRESS__)
+#define GPUARRAY_HAS_ADDRESS_SANITIZER true
+#elif defined(__clang__)
+#define GPUARRAY_HAS_ADDRESS_SANITIZER __has_feature(address_sanitizer)
+#else
+#define GPUARRAY_HAS_ADDRESS_SANITIZER false
+#endif
+
 // With gpuarray::jit, NVRTC compiles the kernels of a file that nvcc does not.
 #if defined(GPUARRAY_JIT) && !defined(__CUDACC__)
 #define GPUARRAY_USES_NVRTC true

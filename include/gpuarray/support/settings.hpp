@@ -32,8 +32,9 @@ struct test_settings {
   bool uses_recent_instructions = true;
   /// This many allocations succeed, and then one finds no memory. Negative means that none fails.
   std::int64_t allocations_before_failure = -1;
-  /// Without them compute-sanitizer sees each array's memory come and go.
-  bool keeps_spare_blocks = !is_set_in_environment("GPUARRAY_NO_SPARE_BLOCKS");
+  /// Without them a sanitizer sees each array's memory come and go.
+  bool keeps_spare_blocks =
+      !GPUARRAY_HAS_ADDRESS_SANITIZER && !is_set_in_environment("GPUARRAY_NO_SPARE_BLOCKS");
   /// Refuse an expression whose arrays have been written since it was built.
   bool check_stale = is_set_in_environment("GPUARRAY_CHECK_STALE");
 };

@@ -33,8 +33,6 @@ inline void free_host_visible(memory_kind /*kind*/, std::byte* data) noexcept { 
 
 class device_pool {
  public:
-  static constexpr bool is_slow = false;
-
   static std::byte* allocate(std::int64_t bytes, stream_handle /*stream*/) {
     return allocate_host_visible(memory_kind::device, bytes);
   }

@@ -23,8 +23,6 @@ inline std::byte* allocated(cudaError_t status, void* data) {
 /// Stream-ordered memory of the current device. It lasts as long as the process.
 class device_pool {
  public:
-  static constexpr bool is_slow = true;
-
   device_pool() {
     const int device = current_device();
     if (attribute(cudaDevAttrMemoryPoolsSupported, device) == 0) return;

@@ -10,14 +10,15 @@
 
 namespace GPUARRAY_NAMESPACE::detail {
 
-/// The small blocks that a device's default stream let go last. It may take one again at once,
-/// while a turn through CUDA's pool costs the host half as much as a launch. Other streams keep
+/// The small blocks that a device's default stream let go last, and may take again at once. A turn
+/// through CUDA's pool costs the host half as much as a launch. On the CPU, `free` may give the
+/// pages back, and faulting them in again takes longer than most statements. Other streams keep
 /// none, since they may end or be captured at any time.
 class spare_blocks {
  public:
   static bool suit(std::int64_t bytes, const thread_stream& on) {
-    return backend::device_pool::is_slow && bytes <= most_bytes &&
-           on.stream() == backend::default_stream() && settings().keeps_spare_blocks;
+    return bytes <= most_bytes && on.stream() == backend::default_stream() &&
+           settings().keeps_spare_blocks;
   }
 
   /// Null if there is none of this size.
