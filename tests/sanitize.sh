@@ -135,7 +135,8 @@ check() {
 result=0
 for tool in "${tools[@]}"; do
   if [[ $tool == racecheck ]]; then
-    check racecheck "$shards"
+    # It has stalled, and lost track of launches, where several threads launch at once.
+    GPUARRAY_THREADS_TAKE_TURNS=1 check racecheck "$shards"
     check racecheck_solvers "$shards"
   else
     check "$tool" 1

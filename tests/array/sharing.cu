@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <thread>
 #include <utility>
 #include <vector>
 
@@ -16,6 +15,7 @@
 #include "support/call_counter.hpp"
 #include "support/checks.hpp"
 #include "support/layouts.hpp"
+#include "support/on_threads.hpp"
 #include "support/piece_limit.hpp"
 
 using namespace support;
@@ -255,18 +255,12 @@ TEST_CASE("several threads build on one named part, and evaluate one formula") {
   const auto u = counted(view(x) + 1);
   const auto common = polynomial_of(counted, x);
   std::array<std::string, 4> faults;
-  {
-    std::vector<std::jthread> running;
-    running.reserve(faults.size());
-    for (std::string& fault : faults) {
-      running.emplace_back([&u, &common, &fault] {
-        for (int round = 0; round < rounds; ++round) {
-          fault += follows(polynomial(u), n, polynomial_at).fault;
-          fault += follows(common, n, polynomial_at).fault;
-        }
-      });
+  on_threads(4, [&](int thread) {
+    for (int round = 0; round < rounds; ++round) {
+      faults[thread] += follows(polynomial(u), n, polynomial_at).fault;
+      faults[thread] += follows(common, n, polynomial_at).fault;
     }
-  }
+  });
   for (const std::string& fault : faults) CHECK(verdict{fault});
   CHECK(counted.new_calls() == n * rounds * 2 * std::ssize(faults));
 }

@@ -3,23 +3,19 @@
 #include <doctest/doctest.h>
 
 #include <cstdint>
-#include <thread>
 #include <vector>
 
 #include <gpuarray/core.hpp>
 
 #include "support/checks.hpp"
+#include "support/on_threads.hpp"
 
 using namespace support;
 
 TEST_CASE("threads may use a new kernel at once") {
   std::vector outputs(8, ga::zeros<std::int16_t>(100));
   ga::synchronize();
-  {
-    std::vector<std::jthread> threads;
-    threads.reserve(outputs.size());
-    for (auto& x : outputs) threads.emplace_back([&x] { x = ~(~x - 3) * 2; });
-  }
+  on_threads(8, [&](int thread) { outputs[thread] = ~(~outputs[thread] - 3) * 2; });
   for (const auto& x : outputs) CHECK(holds_only(x, 100, 6));
 }
 

@@ -10,6 +10,7 @@
 
 #include "support/checks.hpp"
 #include "support/on_stream.hpp"
+#include "support/on_threads.hpp"
 
 using namespace support;
 
@@ -17,13 +18,6 @@ namespace {
 
 constexpr int threads = 8;
 constexpr int64_t length = 256;
-
-template <class Work>
-void on_every_thread(Work work) {
-  std::vector<std::jthread> running;
-  running.reserve(threads);
-  for (int thread = 0; thread < threads; ++thread) running.emplace_back(work, thread);
-}
 
 // What the threads of the mixed test have in common.
 struct common_arrays {
@@ -67,7 +61,7 @@ void check_mixed_operations(int operations) {
     int64_t heap_when_warm = 0;
     int64_t heap_at_end = 0;
     std::atomic<int> finished{0};
-    on_every_thread([&](int thread) {
+    on_threads_at_once(threads, [&](int thread) {
       const ga::stream own;
       ga::stream side;
       const ga::stream_scope scope(own);
@@ -131,7 +125,7 @@ TEST_CASE("more slices than an array can tell apart stay in order") {
 TEST_CASE("one thread may wait for the device while another records a graph") {
   const auto ones = ga::ones<int>(length);
   auto rows = ga::zeros<int>({threads, length});
-  on_every_thread([&](int thread) {
+  on_threads(threads, [&](int thread) {
     for (int round = 0; round < 10; ++round) {
       ga::graph([&] {
         rows(thread) += ones;

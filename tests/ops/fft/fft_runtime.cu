@@ -4,13 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <thread>
 #include <vector>
 
 #include <gpuarray/fft.hpp>
 
 #include "support/allocation_failure.hpp"
 #include "support/on_stream.hpp"
+#include "support/on_threads.hpp"
 #include "support/spectra.hpp"
 #include "support/thread_count.hpp"
 
@@ -93,20 +93,16 @@ TEST_CASE("transforms are ordered with the work of other streams") {
 TEST_CASE("threads may plan and run the same transforms at once") {
   const auto x = noise_of<double>({5, 40});
   std::vector<verdict> verdicts(4);
-  std::vector<std::thread> threads;
-  threads.reserve(verdicts.size());
   ga::trim_memory();
-  for (verdict& outcome : verdicts) {
-    threads.emplace_back([&x, &outcome] {
-      const ga::stream own;
-      const ga::stream_scope scope(own);
-      for (int64_t round = 0; round < 24 && outcome; ++round) {
-        const transform_call call{"rfft", {.s = 30 + (round % 6), .axes = 1}};
-        outcome = is_near(call.of(x), call.by_definition(samples_of(x)), fft_error<double>);
-      }
-    });
-  }
-  for (std::thread& thread : threads) thread.join();
+  on_threads(4, [&](int thread) {
+    const ga::stream own;
+    const ga::stream_scope scope(own);
+    verdict& outcome = verdicts[thread];
+    for (int64_t round = 0; round < 24 && outcome; ++round) {
+      const transform_call call{"rfft", {.s = 30 + (round % 6), .axes = 1}};
+      outcome = is_near(call.of(x), call.by_definition(samples_of(x)), fft_error<double>);
+    }
+  });
   for (const verdict& outcome : verdicts) CHECK(outcome);
 }
 

@@ -6,7 +6,6 @@
 #include <functional>
 #include <limits>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include <gpuarray/linalg.hpp>
@@ -14,6 +13,7 @@
 #include "support/allocation_failure.hpp"
 #include "support/matrices.hpp"
 #include "support/on_stream.hpp"
+#include "support/on_threads.hpp"
 #include "support/piece_limit.hpp"
 
 using namespace support;
@@ -249,10 +249,7 @@ TEST_CASE("threads solve at once on streams of their own, also after trim_memory
     const auto expected = run_all();
     ga::trim_memory();
     std::vector<std::vector<doubles>> found(4);
-    std::vector<std::thread> threads;
-    threads.reserve(found.size());
-    for (auto& own : found) threads.emplace_back([&] { own = on(ga::stream(), run_all); });
-    for (std::thread& each : threads) each.join();
+    on_threads(4, [&](int thread) { found[thread] = on(ga::stream(), run_all); });
     for (const auto& own : found) {
       for (std::size_t i = 0; i < calls.size(); ++i) {
         INFO(calls[i].name, " of side ", n);

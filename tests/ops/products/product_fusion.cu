@@ -12,6 +12,7 @@
 
 #include "support/allocation_failure.hpp"
 #include "support/checks.hpp"
+#include "support/on_threads.hpp"
 
 using namespace support;
 
@@ -169,22 +170,17 @@ TEST_CASE("a graph replays products on new values, also after a trim") {
 
 TEST_CASE("eight threads multiply on a stream each" * doctest::test_suite("repetitive")) {
   std::atomic<int> wrong{0};
-  std::vector<std::thread> threads;
-  threads.reserve(8);
-  for (int t = 1; t <= 8; ++t) {
-    threads.emplace_back([&wrong, t] {
-      const ga::stream own;
-      const ga::stream_scope on(own);
-      const floats a = constant({64, 64}, t);
-      const floats b = constant({64, 64}, 1);
-      for (int round = 0; round < 1000; ++round) {
-        floats c = ga::matmul(a, b);
-        if (round % 10 == 0) ga::gemm(2, a, b, -1, c);
-        if (!holds_only(c, {64, 64}, 64 * t)) ++wrong;
-      }
-    });
-  }
-  for (std::thread& thread : threads) thread.join();
+  on_threads(8, [&](int thread) {
+    const ga::stream own;
+    const ga::stream_scope on(own);
+    const floats a = constant({64, 64}, thread + 1);
+    const floats b = constant({64, 64}, 1);
+    for (int round = 0; round < 1000; ++round) {
+      floats c = ga::matmul(a, b);
+      if (round % 10 == 0) ga::gemm(2, a, b, -1, c);
+      if (!holds_only(c, {64, 64}, 64 * (thread + 1))) ++wrong;
+    }
+  });
   CHECK(wrong == 0);
 }
 

@@ -1,11 +1,11 @@
 #include <cstdint>
-#include <thread>
 #include <utility>
 #include <vector>
 
 #include <gpuarray/sparse.hpp>
 
 #include "support/on_stream.hpp"
+#include "support/on_threads.hpp"
 #include "support/piece_limit.hpp"
 #include "support/sparse.hpp"
 #include "support/thread_count.hpp"
@@ -125,15 +125,10 @@ TEST_CASE("sparse products repeat bit for bit, on any stream and in any thread")
   const auto x = tabulate<float>(2000, noise);
   const auto twice = [&] { return ga::matmul(ga::matmul(a.matrix, x), a.matrix).to_host(); };
   std::vector<std::vector<float>> results(3);
-  {
-    std::vector<std::jthread> threads(3);
-    for (int i = 0; i < 3; ++i) {
-      threads[i] = std::jthread([&, i] {
-        const thread_count_scope workers(i + 1);
-        results[i] = on(ga::stream(), twice);
-      });
-    }
-  }
+  on_threads(3, [&](int thread) {
+    const thread_count_scope workers(thread + 1);
+    results[thread] = on(ga::stream(), twice);
+  });
   for (const auto& result : results) CHECK(result == twice());
 }
 
