@@ -1,11 +1,14 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <type_traits>
 
 #include <gpuarray/core.hpp>
 #include <gpuarray/ops/rearranging/join.hpp>
 #include <gpuarray/ops/rearranging/pad.hpp>
+#include <gpuarray/ops/rearranging/repeat.hpp>
 #include <gpuarray/ops/rearranging/shift.hpp>
 
 #include "support/call_counter.hpp"
@@ -99,6 +102,38 @@ TEST_CASE_FIXTURE(each_route,
       CHECK((limit < field.size() * 2 || is_one_kernel([&] { next = stencil; })));
       field = stencil;
       CHECK(follows(field, shape, expected));
+    }
+  }
+}
+
+TEST_CASE("many short rows fold alike, backwards and in 64 bits too") {
+  for (const int64_t limit : {int64_t{1} << 31, int64_t{1000}}) {
+    for (const int64_t n : {2, 3, 41, 167, 168}) {
+      CAPTURE(limit);
+      CAPTURE(n);
+      const auto stored = counting<float>({3, 7, n});
+      const auto a = ga::lazy(ga::flip(stored, 2));
+      const piece_limit_scope pieces(limit);
+      const auto at = [&](int64_t row, int64_t col) { return row * n + n - 1 - col; };
+      const auto padded = [&](int64_t i, std::optional<int64_t> beyond) {
+        const int64_t row = i / (n + 3) % 8 - 1;
+        const int64_t col = i % (n + 3) - 2;
+        const int64_t nearest =
+            at(i / (n + 3) / 8 * 7 + std::max<int64_t>(row, 0), std::clamp<int64_t>(col, 0, n - 1));
+        return row < 0 || col < 0 || col >= n ? beyond.value_or(nearest) : nearest;
+      };
+      CHECK(follows(ga::pad(a, {{0, 0}, {1, 0}, {2, 1}}, -1), {3, 8, n + 3},
+                    [&](int64_t i) { return padded(i, -1); }));
+      CHECK(follows(ga::pad(a, {{0, 0}, {1, 0}, {2, 1}}, ga::pad_mode::edge), {3, 8, n + 3},
+                    [&](int64_t i) { return padded(i, std::nullopt); }));
+      const auto rolled = ga::roll(a, {1, 1}, {0, 2});
+      const auto rolled_at = [&](int64_t row, int64_t col) {
+        return at(wrap(row - 7, 21), wrap(col - 1, n));
+      };
+      CHECK(follows(ga::flip(rolled, 2), {3, 7, n},
+                    [&](int64_t i) { return rolled_at(i / n, n - 1 - i % n); }));
+      CHECK(follows(ga::repeat(rolled, 2, 2), {3, 7, 2 * n},
+                    [&](int64_t i) { return rolled_at(i / 2 / n, i / 2 % n); }));
     }
   }
 }

@@ -25,6 +25,9 @@ inline constexpr int cpu_let_inputs = 32;
 inline constexpr int cpu_lanes = 16;
 /// Elements whose places a fetch works out at a time. It divides a tile.
 inline constexpr int cpu_fetch_run = 64;
+/// A fetch lists the places of a row's columns if a tile has so many rows, of at least this length.
+inline constexpr int cpu_fewest_listed_rows = 6;
+inline constexpr int cpu_shortest_listed_row = 3;
 /// Elements whose square roots are taken at a time.
 inline constexpr int cpu_root_run = 128;
 /// Shorter rows are reduced side by side. On 2^22 floats in rows of 32 that would take sum from 1.5
