@@ -97,7 +97,7 @@ GPUARRAY_BINARY(maximum, promoting, arithmetic::maximum(x, y))
 GPUARRAY_BINARY(minimum, promoting, arithmetic::minimum(x, y))
 GPUARRAY_BINARY(fmax, promoting, x >= y || arithmetic::is_nan(y) ? x : y)
 GPUARRAY_BINARY(fmin, promoting, x <= y || arithmetic::is_nan(y) ? x : y)
-GPUARRAY_TERNARY(where, selecting, x ? y : z)
+GPUARRAY_TERNARY(where, selecting, backend::selected(x, y, z))
 
 GPUARRAY_UNARY(relu, promoting, arithmetic::maximum(x, decltype(x){0}))
 GPUARRAY_UNARY(sigmoid, floating, 1 / (1 + backend::exponential(-x)))

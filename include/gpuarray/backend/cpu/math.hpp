@@ -23,6 +23,16 @@ GPUARRAY_DEVICE T reciprocal_root(T x) {
   return 1 / square_root(x);
 }
 
+/// Wider values keep the plain choice, since GCC needs SSE4.2 to vectorise a blend of them.
+template <class T>
+GPUARRAY_DEVICE T selected(bool condition, T a, T b) {
+  if constexpr (sizeof(T) == 4) {
+    return blend(condition, a, b);
+  } else {
+    return condition ? a : b;
+  }
+}
+
 /// std::lgamma writes the global `signgam`, for which threads would race.
 inline float log_gamma(float x) {
   int sign = 0;

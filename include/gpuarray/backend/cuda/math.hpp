@@ -30,6 +30,11 @@ GPUARRAY_DEVICE T reciprocal_root(T x) {
 }
 
 template <class T>
+GPUARRAY_DEVICE T selected(bool condition, T a, T b) {
+  return condition ? a : b;
+}
+
+template <class T>
 GPUARRAY_DEVICE T exponential(T x) {
   return std::exp(x);
 }
