@@ -56,14 +56,18 @@ struct let<Inputs, std::index_sequence<K...>, Bindings...> {
 
   tuple<typename Bindings::body...> bodies;
 
+  /// The last value is not bound, since g++ copies outputs of mixed sizes slowly, through memory.
   template <int First, class Values>
   GPUARRAY_DEVICE result at(const Values& values) const {
-    using results = tuple<typename Bindings::body::result...>;
-    results bound{};
-    ((detail::get<K>(bound) = detail::get<K>(bodies).template at<0>(
-          scope<Bindings, First, Values, results>{values, bound})),
-     ...);
-    return detail::get<last>(bound);
+    tuple<typename Bindings::body::result...> bound{};
+    ((K == last ? void() : void(detail::get<K>(bound) = value_of<K, First>(values, bound))), ...);
+    return value_of<last, First>(values, bound);
+  }
+
+  template <int Number, int First, class Values, class Bound>
+  GPUARRAY_DEVICE auto value_of(const Values& values, const Bound& bound) const {
+    return detail::get<Number>(bodies).template at<0>(
+        scope<binding_at<Number>, First, Values, Bound>{values, bound});
   }
 };
 
