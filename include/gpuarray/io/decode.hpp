@@ -28,7 +28,10 @@ Stored decode_element(const std::byte* bytes, bool swapped) {
     for (std::size_t i = 0; swapped && i < sizeof native; ++i) {
       native[i] = bytes[sizeof native - 1 - i];
     }
-    return std::bit_cast<Stored>(native);
+    // std::bit_cast of an array would crash nvcc under --expt-relaxed-constexpr.
+    Stored value;
+    std::memcpy(&value, native, sizeof value);
+    return value;
   }
 }
 

@@ -24,11 +24,11 @@ class copy_batch {
 
   /// `Most` at a time. It copies bits, so that all types of one size share a kernel.
   template <class T, int Most = tuning::few_copies>
-  [[gnu::cold]] void run(const char* name) const {
-    operation work(name, uses.front().elements->shape, uses);
-    for (std::size_t done = 0; done < size(); done += Most) {
-      backend::run_copies<bits_t<T>>(work.launch(), &nests_[done],
-                                     min_of<std::size_t>(size() - done, Most),
+  [[gnu::cold]] static void run(const copy_batch& batch, const char* name) {
+    operation work(name, batch.uses.front().elements->shape, batch.uses);
+    for (std::size_t done = 0; done < batch.size(); done += Most) {
+      backend::run_copies<bits_t<T>>(work.launch(), &batch.nests_[done],
+                                     min_of<std::size_t>(batch.size() - done, Most),
                                      std::integral_constant<int, Most>{});
     }
   }
@@ -37,15 +37,16 @@ class copy_batch {
   small_vector<loop_nest, 2> nests_;
 };
 
-/// `copy_batch::run` for some type.
-using batch_copier = void (copy_batch::*)(const char* name) const;
+/// `copy_batch::run` for some type. Under --expt-relaxed-constexpr, nvcc would look for a pointer
+/// to a member in device code.
+using batch_copier = void (*)(const copy_batch& batch, const char* name);
 
 [[gnu::cold]] GPUARRAY_PREBUILT void copy_by(batch_copier copy, const region& to,
                                              const region& from) {
   copy_batch one;
   one.add(to, from);
   one.uses = {writing(to), reading(from)};
-  (one.*copy)("copy");
+  copy(one, "copy");
 }
 
 }  // namespace GPUARRAY_NAMESPACE::detail

@@ -80,7 +80,7 @@ class safe_inputs {
         batch.uses.push_back(reading(*input));
       }
     }
-    if (batch.size() > 0) (batch.*copy)("copy");
+    if (batch.size() > 0) copy(batch, "copy");
   }
 
   /// Every mention of `input` gives way to `by`, and the result is where that is kept.

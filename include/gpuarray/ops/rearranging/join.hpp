@@ -105,9 +105,9 @@ struct joining {
       copies.add(to, part);
     }
     if (copies.size() <= tuning::few_copies) {
-      copies.run<T>(name);
+      copy_batch::run<T>(copies, name);
     } else {
-      copies.run<T, tuning::many_copies>(name);
+      copy_batch::run<T, tuning::many_copies>(copies, name);
     }
     return result;
   }
