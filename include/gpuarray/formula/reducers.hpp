@@ -9,7 +9,10 @@
 namespace GPUARRAY_NAMESPACE::detail {
 
 struct as_it_is {
-  GPUARRAY_DEVICE auto operator()(auto total) const { return total; }
+  template <class Total>
+  GPUARRAY_DEVICE auto operator()(Total total) const {
+    return total;
+  }
 };
 
 template <class T>
@@ -29,7 +32,8 @@ struct root_after_dividing_by {
 struct summing {
   static constexpr bool pure = true;
 
-  GPUARRAY_DEVICE auto operator()(auto x, auto y) const {
+  template <class X, class Y>
+  GPUARRAY_DEVICE auto operator()(X x, Y y) const {
     return arithmetic::wrapping(x) + arithmetic::wrapping(y);
   }
 };
@@ -48,7 +52,8 @@ struct fold {
 
   [[nodiscard]] GPUARRAY_DEVICE T start() const { return identity; }
   [[nodiscard]] GPUARRAY_DEVICE T merge(T a, T b) const { return convert<T>(combine(a, b)); }
-  [[nodiscard]] GPUARRAY_DEVICE T add(T total, auto value, std::int64_t /*index*/) const {
+  template <class Value>
+  [[nodiscard]] GPUARRAY_DEVICE T add(T total, Value value, std::int64_t /*index*/) const {
     return merge(total, convert<T>(value));
   }
   [[nodiscard]] GPUARRAY_DEVICE T finish(T total) const { return finisher(total); }
@@ -99,7 +104,8 @@ struct deviations {
 
   [[nodiscard]] GPUARRAY_DEVICE state start() const { return {}; }
 
-  [[nodiscard]] GPUARRAY_DEVICE state add(state s, auto value, std::int64_t /*index*/) const {
+  template <class Value>
+  [[nodiscard]] GPUARRAY_DEVICE state add(state s, Value value, std::int64_t /*index*/) const {
     if (s.count == 0) s.origin = convert<T>(value);
     const T x = convert<T>(value) - s.origin;
     const T step = x - s.mean;

@@ -41,17 +41,20 @@ using to_bool = uniform<true, std::type_identity_t, boolean>;
     static op::tag of(op::tag /*real*/) { return {}; } \
   };
 
-#define GPUARRAY_COMPLEX_FORM(tag, rule, parameters, ...)                    \
-  template <>                                                                \
-  struct complex_form<op::tag> : rules::rule {                               \
-    static constexpr const char* name = op::tag::name;                       \
-    static complex_form of(op::tag /*real*/) { return {}; }                  \
-    GPUARRAY_DEVICE auto operator() parameters const { return __VA_ARGS__; } \
+#define GPUARRAY_COMPLEX_FORM(tag, rule, parameters, ...)   \
+  template <>                                               \
+  struct complex_form<op::tag> : rules::rule {              \
+    static constexpr const char* name = op::tag::name;      \
+    static complex_form of(op::tag /*real*/) { return {}; } \
+    template <class Z, class W = void>                      \
+    GPUARRAY_DEVICE auto operator() parameters const {      \
+      return __VA_ARGS__;                                   \
+    }                                                       \
   };
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define GPUARRAY_UNARY_FORM(name, rule, ...) \
-  GPUARRAY_COMPLEX_FORM(name##_of, rule, (auto z), __VA_ARGS__)
+  GPUARRAY_COMPLEX_FORM(name##_of, rule, (Z z), __VA_ARGS__)
 #define GPUARRAY_FORM_BY_NAME(name) GPUARRAY_UNARY_FORM(name, to_complex, gpuarray::name(z))
 
 // clang-format off
@@ -68,9 +71,9 @@ GPUARRAY_SAME_FORM(logical_and)
 GPUARRAY_SAME_FORM(logical_or)
 GPUARRAY_SAME_FORM(logical_not)
 
-GPUARRAY_COMPLEX_FORM(equal, to_bool, (auto z, auto w), z == w)
-GPUARRAY_COMPLEX_FORM(not_equal, to_bool, (auto z, auto w), !(z == w))
-GPUARRAY_COMPLEX_FORM(pow_of, to_complex, (auto z, auto w), arithmetic::complex_power(z, w))
+GPUARRAY_COMPLEX_FORM(equal, to_bool, (Z z, W w), z == w)
+GPUARRAY_COMPLEX_FORM(not_equal, to_bool, (Z z, W w), !(z == w))
+GPUARRAY_COMPLEX_FORM(pow_of, to_complex, (Z z, W w), arithmetic::complex_power(z, w))
 
 GPUARRAY_FORM_BY_NAME(sqrt)
 GPUARRAY_FORM_BY_NAME(exp)

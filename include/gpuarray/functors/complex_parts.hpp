@@ -43,7 +43,8 @@ using angle_t = real_t<floating_t<T>>;
 struct angle_of : for_any_number<false, floating_t, angle_t> {
   static constexpr const char* name = "angle";
 
-  GPUARRAY_DEVICE auto operator()(auto z) const {
+  template <class Z>
+  GPUARRAY_DEVICE auto operator()(Z z) const {
     return std::atan2(part_of<1>{}(z), part_of<0>{}(z));
   }
 };
@@ -63,7 +64,10 @@ struct from_polar : uniform<false, polar_part_t, complex_t> {
 struct squared_size : for_any_number<true, std::type_identity_t, real_t> {
   static constexpr const char* name = "norm";
 
-  GPUARRAY_DEVICE auto operator()(auto z) const { return gpuarray::norm(z); }
+  template <class Z>
+  GPUARRAY_DEVICE auto operator()(Z z) const {
+    return gpuarray::norm(z);
+  }
 };
 
 /// A part is NaN where the other is, so that a reduction which passes over NaN skips both.

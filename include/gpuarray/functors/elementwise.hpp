@@ -7,14 +7,17 @@
 #include <gpuarray/functors/type_rules.hpp>
 
 // Makes a functor of each line of elementwise_list.inc, and marks those that kernels treat apart.
-#define GPUARRAY_PARAMETERS_1 auto x
-#define GPUARRAY_PARAMETERS_2 auto x, auto y
-#define GPUARRAY_PARAMETERS_3 auto x, auto y, auto z
+#define GPUARRAY_PARAMETERS_1 X x
+#define GPUARRAY_PARAMETERS_2 X x, Y y
+#define GPUARRAY_PARAMETERS_3 X x, Y y, Z z
 
-#define GPUARRAY_ELEMENTWISE(arity, functor, function, rule, ...)                              \
-  struct functor : rules::rule {                                                               \
-    static constexpr const char* name = #function;                                             \
-    GPUARRAY_DEVICE auto operator()(GPUARRAY_PARAMETERS_##arity) const { return __VA_ARGS__; } \
+#define GPUARRAY_ELEMENTWISE(arity, functor, function, rule, ...)        \
+  struct functor : rules::rule {                                         \
+    static constexpr const char* name = #function;                       \
+    template <class X, class Y = void, class Z = void>                   \
+    GPUARRAY_DEVICE auto operator()(GPUARRAY_PARAMETERS_##arity) const { \
+      return __VA_ARGS__;                                                \
+    }                                                                    \
   };
 #define GPUARRAY_NESTED GPUARRAY_ELEMENTWISE
 

@@ -25,7 +25,10 @@ struct mix {
 };
 
 struct add {
-  GPUARRAY_FN auto operator()(auto y, auto x) const { return y + x; }
+  template <class Y, class X>
+  GPUARRAY_FN auto operator()(Y y, X x) const {
+    return y + x;
+  }
 };
 
 struct decay {

@@ -112,9 +112,12 @@ bool store_nested(const reduction_site& site, const Reducer& reducer, const Term
 template <class Term>
 constexpr bool may_nest(bool keeps_dims) {
   using all = surveyed<Term, inlined::nothing>;
-  const int step = all::facts.nestable;
-  if (step < 0) return false;
-  return all::steps[step].needs == work::reduction || all::facts.expects_pairs(keeps_dims, step);
+  constexpr int step = all::facts.nestable;
+  if constexpr (step < 0) {
+    return false;
+  } else {
+    return all::steps[step].needs == work::reduction || all::facts.expects_pairs(keeps_dims, step);
+  }
 }
 
 template <class T, bool KeepsDims, class Reducer, class Term>

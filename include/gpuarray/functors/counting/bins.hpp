@@ -11,7 +11,8 @@ namespace GPUARRAY_NAMESPACE::detail {
 struct own_bin {
   using bin_type = std::int64_t;
 
-  GPUARRAY_DEVICE std::int64_t operator()(auto sample) const {
+  template <class Sample>
+  GPUARRAY_DEVICE std::int64_t operator()(Sample sample) const {
     return convert<std::int64_t>(sample);
   }
 };
@@ -23,7 +24,10 @@ struct counted_entry {
 
   BinOf bin_of;
 
-  GPUARRAY_DEVICE result operator()(auto... samples) const { return {{bin_of(samples...)}}; }
+  template <class... Samples>
+  GPUARRAY_DEVICE result operator()(Samples... samples) const {
+    return {{bin_of(samples...)}};
+  }
 };
 
 template <class BinOf, class Total>
@@ -33,7 +37,8 @@ struct weighted_entry {
 
   BinOf bin_of;
 
-  GPUARRAY_DEVICE result operator()(auto sample, auto weight) const {
+  template <class Sample, class Weight>
+  GPUARRAY_DEVICE result operator()(Sample sample, Weight weight) const {
     return {{bin_of(sample)}, {convert<Total>(weight)}};
   }
 };

@@ -17,7 +17,8 @@ struct last_writers {
 
   /// Every place must be entered by one launch before the next looks for it. It is a template so
   /// that only kernels compile it.
-  [[nodiscard]] GPUARRAY_DEVICE std::int64_t* find(integer auto place, bool enters) const {
+  template <integer Place>
+  [[nodiscard]] GPUARRAY_DEVICE std::int64_t* find(Place place, bool enters) const {
     if (keys == nullptr) return writers + place;
     const auto key = place + 1ULL;
     for (std::uint64_t slot = key * 0x9e3779b97f4a7c15U >> 24;; ++slot) {
@@ -40,7 +41,8 @@ struct find_last_writers {
   last_writers table;  ///< empty if no index can collide
   bool claims = false;
 
-  GPUARRAY_DEVICE result operator()(std::int64_t writer, auto... indices) const {
+  template <class... Indices>
+  GPUARRAY_DEVICE result operator()(std::int64_t writer, Indices... indices) const {
     std::int64_t place = 0;
     if (!to_place.follow(place, indices...) || table.writers == nullptr) return {};
     if (claims) {
@@ -51,7 +53,8 @@ struct find_last_writers {
     return {};
   }
 
-  [[nodiscard]] GPUARRAY_DEVICE bool is_last(std::int64_t writer, auto... indices) const {
+  template <class... Indices>
+  [[nodiscard]] GPUARRAY_DEVICE bool is_last(std::int64_t writer, Indices... indices) const {
     std::int64_t place = 0;
     return table.writers == nullptr ||
            (to_place.follow(place, indices...) && *table.find(place, false) == writer);

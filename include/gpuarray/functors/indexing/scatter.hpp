@@ -15,7 +15,8 @@ struct overwriting {
   using value = T;
   static constexpr bool last_wins = true;
 
-  GPUARRAY_DEVICE void operator()(stored_t<T>* place, auto given) const {
+  template <class Value>
+  GPUARRAY_DEVICE void operator()(stored_t<T>* place, Value given) const {
     *place = convert<stored_t<T>>(given);
   }
 };
@@ -36,7 +37,8 @@ struct updating<T, Operation, types<Result, Old, Given>> {
   using value = Given;
   static constexpr bool last_wins = true;
 
-  GPUARRAY_DEVICE void operator()(stored_t<T>* place, auto given) const {
+  template <class Value>
+  GPUARRAY_DEVICE void operator()(stored_t<T>* place, Value given) const {
     *place = convert<stored_t<T>>(typed<Operation, Result, Old, Given>{}(*place, given));
   }
 };
@@ -50,8 +52,9 @@ struct write_by_index {
   stored_t<T>* target;
   find_last_writers<Rules...> writers;
 
-  GPUARRAY_DEVICE result operator()(std::int64_t offset, std::int64_t writer, auto value,
-                                    auto... indices) const {
+  template <class Value, class... Indices>
+  GPUARRAY_DEVICE result operator()(std::int64_t offset, std::int64_t writer, Value value,
+                                    Indices... indices) const {
     if (to_element.follow(offset, indices...) && writers.is_last(writer, indices...))
       Change{}(target + offset, value);
     return {};
@@ -70,7 +73,8 @@ struct entry_by_index {
 
   reporting_route<Rules...> to_element;
 
-  GPUARRAY_DEVICE result operator()(std::int64_t bin, auto value, auto... indices) const {
+  template <class Value, class... Indices>
+  GPUARRAY_DEVICE result operator()(std::int64_t bin, Value value, Indices... indices) const {
     const bool exists = to_element.follow(bin, indices...);
     return {{exists ? bin : -1}, {convert<Weight>(value)}};
   }

@@ -74,7 +74,8 @@ struct deviations_of_numbers {
 
   [[nodiscard]] GPUARRAY_DEVICE state start() const { return {}; }
 
-  [[nodiscard]] GPUARRAY_DEVICE state add(state s, auto value, std::int64_t index) const {
+  template <class Value>
+  [[nodiscard]] GPUARRAY_DEVICE state add(state s, Value value, std::int64_t index) const {
     return arithmetic::is_nan(value) ? s : all_values{}.add(s, value, index);
   }
 

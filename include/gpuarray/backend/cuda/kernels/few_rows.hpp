@@ -64,8 +64,9 @@ struct stored_rows {
   const T* first;
   std::int64_t stride;
 
+  template <class Wait>
   [[nodiscard]] GPUARRAY_DEVICE row_window<T> find(const few_rows_grid& grid, T* /*shared*/,
-                                                   const auto& wait) const {
+                                                   const Wait& wait) const {
     wait();
     return {first, stride, grid.rows, grid.depth};
   }
@@ -80,8 +81,9 @@ struct computed_rows {
   fused_rows_arguments<operand_count<Let, T>> arguments;
   Let formula;
 
+  template <class Wait>
   [[nodiscard]] GPUARRAY_DEVICE row_window<T> find(const few_rows_grid& grid, T* shared,
-                                                   const auto& wait) const {
+                                                   const Wait& wait) const {
     // A gain is read late, and has most likely left the cache.
     const int col = static_cast<int>(threadIdx.x) * warp_size;
     make_each<typename Let::inputs>([&](auto type, int number) {

@@ -72,11 +72,17 @@ GPUARRAY_DEVICE void save(const Team& team, const matrices<T>& to, std::int64_t 
 }
 
 struct adding {
-  GPUARRAY_DEVICE auto operator()(auto a, auto b) const { return a + b; }
+  template <class A, class B>
+  GPUARRAY_DEVICE auto operator()(A a, B b) const {
+    return a + b;
+  }
 };
 
 struct keeping_larger {
-  GPUARRAY_DEVICE auto operator()(auto a, auto b) const { return larger(a, b); }
+  template <class A, class B>
+  GPUARRAY_DEVICE auto operator()(A a, B b) const {
+    return larger(a, b);
+  }
 };
 
 template <class Real>
