@@ -1,6 +1,7 @@
 // Program order across streams. Each case holds a stream, so that a missing wait always shows, and
 // so does a needless one.
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <thread>
 #include <vector>
@@ -224,7 +225,7 @@ TEST_CASE("a graph is ordered like an operation, and may die while it waits") {
     const ga::stream replayer;
     auto x = filled(0);
     auto y = filled(0);
-    std::optional<ga::graph> step([&] { y = (x + 1).eval() + 1; });
+    auto step = std::make_unique<ga::graph>([&] { y = (x + 1).eval() + 1; });
     held.block(writer);
     on(writer, [&] { x = 5; });
     on(replayer, [&] { step->launch(); });
