@@ -249,6 +249,8 @@ def jax() -> Peer:
     works |= {
         "softmax": library.nn.softmax,
         "floyd_warshall": floyd_warshall,
+        # XLA takes minutes to compile the same mean along axis 1.
+        "kernel_density": lambda q, x: library.numpy.exp(-50 * (q - x[:, None]) ** 2).mean(0),
         "top_50_rows": lambda x: library.lax.top_k(x, TOP)[0],
         "add_at_64": lambda ids, values: library.ops.segment_sum(values, ids, BINS),
     }
